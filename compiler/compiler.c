@@ -59,16 +59,27 @@ static enum build_result run_link(struct build_job *job, const struct bytes *uni
     return RUN_STEP(job, unit, link_units, units, unit_count);
 }
 
-static enum build_result run_describe(struct build_job *job, struct bytes unit,
-                                      struct ir_interface **interface)
-{
-    return RUN_STEP(job, interface, describe_unit, unit);
-}
-
 static enum build_result run_import(struct build_job *job, struct bytes unit, const char *kernel,
                                     const struct variant *variant, struct ir_module **module)
 {
     return RUN_STEP(job, module, import_kernel, unit, kernel, variant);
+}
+
+static enum build_result find_interface(struct build_job *job, struct bytes unit,
+                                        struct ir_interface **interface, word_list *unusual)
+{
+    return RUN_STEP(job, interface, describe_unit, unit, unusual);
+}
+
+static enum build_result run_describe(struct build_job *job, struct bytes unit,
+                                      struct ir_interface **interface)
+{
+    word_list unusual = {0};
+    struct ir_module *trial;
+    enum build_result result = find_interface(job, unit, interface, &unusual);
+    for (uint32_t i = 0; result == BUILD_DONE && i < unusual.count; i++)
+        result = run_import(job, unit, unusual.items[i], NULL, &trial);
+    return result;
 }
 
 __attribute__((visibility("default"))) const struct compiler heddle_compiler = {

@@ -46,7 +46,8 @@ struct compiler {
                                    struct bytes *unit);
     enum build_result (*link)(struct build_job *job, const struct bytes *units, size_t unit_count,
                               struct bytes *unit);
-    /* Fails if the unit cannot run: something is undefined, recursive or past a limit. */
+    /* Fails if the unit cannot run: something is undefined, unsupported, recursive or past a limit.
+     */
     enum build_result (*describe)(struct build_job *job, struct bytes unit,
                                   struct ir_interface **interface);
     enum build_result (*import)(struct build_job *job, struct bytes unit, const char *kernel,

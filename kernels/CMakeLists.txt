@@ -9,7 +9,7 @@ find_program(LLVM_OPT opt-22 REQUIRED)
 set(library_flags
     --target=spir64 -cl-std=CL3.0 -cl-no-stdinc -Xclang -finclude-default-header
     -O2 -Xclang -disable-llvm-passes -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
-    -fno-strict-aliasing -Wall -Wextra -Wshadow -Werror -I${PROJECT_SOURCE_DIR})
+    -fwrapv -Xclang -no-enable-noundef-analysis -fno-strict-aliasing -Wall -Wextra -Wshadow -Werror -I${PROJECT_SOURCE_DIR})
 
 macro(compile_family name source)
     add_custom_command(
@@ -52,6 +52,7 @@ add_custom_command(
     DEPENDS ${families}
     VERBATIM)
 configure_file(builtins/prelude.h ${prelude} COPYONLY)
+configure_file(builtins/assert.h ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include/assert.h COPYONLY)
 
 # Opening the library takes time for each function in it. Many programs need only the families with
 # few overloads, so those are a second, smaller library too.

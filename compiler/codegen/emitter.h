@@ -229,6 +229,7 @@ void emit_steps(struct emitter *e);
 /* stops.c: leaving at a stall point, and coming back. */
 bool emit_stall_point(struct emitter *e, const struct ir_op *op);
 void emit_interrupt_check(struct emitter *e, const struct ir_op *op);
+void emit_trap(struct emitter *e, const struct ir_op *op);
 void restore_at_barrier(struct emitter *e, const struct ir_op *barrier, const LLVMValueRef *kept);
 LLVMValueRef *read_kept(struct emitter *e, const struct ir_op *barrier);
 LLVMValueRef restore_entry(struct emitter *e, const struct ir_op *stall, LLVMValueRef lanes);

@@ -153,6 +153,8 @@ static bool emit_op(struct emitter *e, const struct ir_op *op)
             emit_fence(e, op);
         else if (op->code == IR_PRINT)
             emit_print(e, op);
+        else if (op->code == IR_TRAP)
+            emit_trap(e, op);
         break;
     case EFFECT_GATEWAY:
     case EFFECT_YIELD:

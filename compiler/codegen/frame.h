@@ -11,6 +11,7 @@ enum stop_kind {
     STOP_REACHED,     /* the lanes stand at the op, which the core has yet to carry out */
     STOP_DEFERRED,    /* they are past the op and ready, but could not run with the others */
     STOP_INTERRUPTED, /* they stand at the op, which can be any, and cannot go on */
+    STOP_TRAPPED,     /* they have reached a trap op; this is the call's last stop */
 };
 
 struct stop {
@@ -33,7 +34,7 @@ struct frame {
     const volatile uint32_t *interrupt; /* an interruptible variant gives up once this is not 0 */
     int32_t (*print)(struct frame *frame, const char *format, const void *arguments);
 
-    /* The work-group. Both areas are aligned to FRAME_ALIGNMENT. */
+    /* The work-group. Both areas are aligned to FRAME_ALIGNMENT, and as the module asks. */
     uint64_t group_id[3], local_size[3];
     uint8_t *local_memory, *registers;
     uint64_t local_bytes, register_bytes;
@@ -43,8 +44,8 @@ struct frame {
 
     /* The call. */
     int32_t turn_left; /* each turn op takes 1 off, and stops its lanes if that leaves 0 or less */
-    uint32_t behind;   /* the lowest op that another ready entry of the sub-group stands after, or
-                          UINT32_MAX; lanes stop at a join op that is not before it */
+    uint32_t behind;  /* the lowest op that other lanes of the sub-group stand after, or UINT32_MAX;
+                         lanes stop at a gather or lap op whose ir_gather_reach is not before it */
     uint32_t changed; /* in a kernel with turn ops, counts the atomic and volatile writes that alter
                          memory */
     uint32_t stop_count; /* set by the call; lanes that ran and are in no stop have returned */

@@ -14,12 +14,11 @@ static bool is_short_step(const struct ir_op *offset)
            step_of(offset) < 1 << 16;
 }
 
-/* Whether the op is an offset whose operands are at hand, and whose distance fits in 32 bits. */
+/* Whether the op is an offset whose operands are at hand. */
 static bool opens_up(const struct emitter *e, const struct ir_op *op)
 {
     const struct value_plan *value = &e->plan->values[op->id];
-    return op->code == IR_OFFSET && (op->flags & IR_IN_BOUNDS || is_short_step(op)) &&
-           !e->plan->variant.large && (value->lazy || value->recomputed);
+    return op->code == IR_OFFSET && !e->plan->variant.large && (value->lazy || value->recomputed);
 }
 
 static void add_term(struct emitter *e, struct addresses *sum, LLVMValueRef indices, uint64_t scale)
@@ -34,7 +33,7 @@ static void add_term(struct emitter *e, struct addresses *sum, LLVMValueRef indi
     sum->scale = scale;
 }
 
-/* Ends a chain of offsets at a pointer that is near its object, for an active lane. */
+/* Ends a chain of offsets at a pointer that is at most a constant apart between lanes. */
 static bool add_root(struct emitter *e, struct addresses *sum, const struct ir_op *op)
 {
     const struct shape *shape = shape_of(e->plan, op);
@@ -54,18 +53,47 @@ static bool add_root(struct emitter *e, struct addresses *sum, const struct ir_o
     return true;
 }
 
+static bool is_signed_word(const struct ir_op *index)
+{
+    return index->code == IR_SEXT || (index->code == IR_ZEXT && index->operands[0]->type < IR_I32);
+}
+
+/* Indices that wrap at 32 bits reach every byte of a small object, from a root that is near it. A
+ * root that may be far away is moved back to its object, by whole steps. False if that is unknown.
+ */
+static bool move_root_near(struct emitter *e, struct addresses *sum, const struct ir_op *root)
+{
+    const struct ir_op *object = e->plan->origins[root->id].object;
+    if (root->code == IR_PARAMETER || root->code == IR_VARIABLE)
+        return true;
+    if (!object)
+        return false;
+    LLVMValueRef start = emit_source(e, object, 0);
+    LLVMValueRef distance = binary(e, LLVMSub, to_bits(e, sum->root), to_bits(e, start));
+    LLVMValueRef steps = binary_with(e, LLVMAShr, distance, __builtin_ctzll(sum->scale));
+    sum->root = advance(e, sum->root, LLVMBuildNeg(e->builder, steps, ""), sum->scale);
+    sum->indices =
+        binary(e, LLVMAdd, sum->indices, splat(e, to_width(e, steps, e->i32, false), e->width));
+    return true;
+}
+
 /* A gather takes twice as many 32-bit indices as it does pointers. */
 struct addresses split_addresses(struct emitter *e, const struct ir_op *address)
 {
     struct addresses sum = {0};
     const struct ir_op *op = address;
     int64_t constant = 0;
+    unsigned terms = 0;
+    bool is_exact = true; /* the one index is 32 bits with a sign, as the gather's is */
     for (; !is_uniform(shape_of(e->plan, op)) && opens_up(e, op); op = op->operands[0]) {
         const struct ir_op *index = op->operands[1];
-        if (is_short_step(op))
+        if (is_short_step(op)) {
             constant += step_of(op);
-        else if (op->immediate)
+        } else if (op->immediate) {
             add_term(e, &sum, to_width(e, vector_of(e, index), e->i32, false), op->immediate);
+            is_exact &=
+                !terms++ && is_signed_word(index) && op->immediate <= 8 && 8 % op->immediate == 0;
+        }
     }
     if (!add_root(e, &sum, op) || !sum.indices)
         return (struct addresses){NULL, vector_of(e, address), 1};
@@ -73,7 +101,9 @@ struct addresses split_addresses(struct emitter *e, const struct ir_op *address)
     uint64_t scale = (sum.scale | 8) & -(sum.scale | 8);
     sum.indices = binary_with(e, LLVMMul, sum.indices, sum.scale / scale);
     sum.scale = scale;
-    return sum;
+    if ((is_exact && is_uniform(shape_of(e->plan, op))) || move_root_near(e, &sum, op))
+        return sum;
+    return (struct addresses){NULL, vector_of(e, address), 1};
 }
 
 /* The indices must have been spilled to SCRATCH_ADDRESS. */

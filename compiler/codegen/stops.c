@@ -101,6 +101,13 @@ void restore_at_barrier(struct emitter *e, const struct ir_op *barrier, const LL
     }
 }
 
+static void leave_behind(struct emitter *e, const struct ir_op *stall)
+{
+    LLVMValueRef behind = read_alloca(e, e->behind);
+    LLVMBuildStore(e->builder, INTRINSIC(e, "llvm.umin", behind, integer(e->i32, stall->id)),
+                   e->behind);
+}
+
 static void stop_lanes(struct emitter *e, const struct ir_op *stall)
 {
     for (unsigned i = 0; i < stall->operand_count; i++)
@@ -115,9 +122,7 @@ static void stop_lanes(struct emitter *e, const struct ir_op *stall)
                           lane_scalar_address(e, index++), e->mask, AREA_REGISTERS);
     }
     record_stop(e, stall, e->mask, STOP_REACHED);
-    LLVMValueRef behind = read_alloca(e, e->behind);
-    LLVMBuildStore(e->builder, INTRINSIC(e, "llvm.umin", behind, integer(e->i32, stall->id)),
-                   e->behind);
+    leave_behind(e, stall);
     if (e->whole_group)
         LLVMBuildStore(e->builder, integer(e->i1, 1), e->stopped);
 }
@@ -146,6 +151,7 @@ LLVMValueRef restore_entry(struct emitter *e, const struct ir_op *stall, LLVMVal
     branch_seldom(e, any_lane(e, others), defer, run);
     LLVMPositionBuilderAtEnd(e->builder, defer);
     record_stop(e, stall, others, STOP_DEFERRED);
+    leave_behind(e, stall);
     LLVMBuildBr(e->builder, run);
     LLVMPositionBuilderAtEnd(e->builder, run);
     return agreeing;
@@ -153,8 +159,8 @@ LLVMValueRef restore_entry(struct emitter *e, const struct ir_op *stall, LLVMVal
 
 static LLVMValueRef must_stop(struct emitter *e, const struct ir_op *op)
 {
-    if (op->code == IR_JOIN)
-        return compare_with(e, LLVMIntULE, read_alloca(e, e->behind), op->id);
+    if (op->code == IR_GATHER || op->code == IR_LAP)
+        return compare_with(e, LLVMIntULE, read_alloca(e, e->behind), ir_gather_reach(op));
     if (op->code == IR_TURN) {
         LLVMValueRef left = binary_with(e, LLVMSub, load_field(e, e->i32, FIELD(turn_left)), 1);
         store_field(e, left, FIELD(turn_left));
@@ -190,14 +196,25 @@ bool emit_stall_point(struct emitter *e, const struct ir_op *op)
     return onward != NULL;
 }
 
+static void leave_if(struct emitter *e, LLVMValueRef condition, const struct ir_op *op,
+                     enum stop_kind kind)
+{
+    LLVMBasicBlockRef stop = new_block(e), onward = new_block(e);
+    branch_seldom(e, condition, stop, onward);
+    LLVMPositionBuilderAtEnd(e->builder, stop);
+    record_stop(e, op, e->mask, kind);
+    LLVMBuildRetVoid(e->builder);
+    LLVMPositionBuilderAtEnd(e->builder, onward);
+}
+
 void emit_interrupt_check(struct emitter *e, const struct ir_op *op)
 {
     LLVMValueRef flag = load(e, e->i32, load_field(e, e->pointer, FIELD(interrupt)), AREA_FRAME);
     LLVMSetVolatile(flag, true);
-    LLVMBasicBlockRef stop = new_block(e), onward = new_block(e);
-    branch_seldom(e, compare_with(e, LLVMIntNE, flag, 0), stop, onward);
-    LLVMPositionBuilderAtEnd(e->builder, stop);
-    record_stop(e, op, e->mask, STOP_INTERRUPTED);
-    LLVMBuildRetVoid(e->builder);
-    LLVMPositionBuilderAtEnd(e->builder, onward);
+    leave_if(e, compare_with(e, LLVMIntNE, flag, 0), op, STOP_INTERRUPTED);
+}
+
+void emit_trap(struct emitter *e, const struct ir_op *op)
+{
+    leave_if(e, any_lane(e, e->mask), op, STOP_TRAPPED);
 }

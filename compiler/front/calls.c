@@ -4,6 +4,8 @@
 
 #include "compiler/front/llvm.h"
 #include "compiler/front/mangling.h"
+#include "compiler/front/substitutes.h"
+#include "compiler/front/unusual.h"
 
 enum { MOST_INSTRUCTIONS = 2000000, DEEPEST_CALL = 500 };
 
@@ -63,22 +65,19 @@ static void accumulate(uint64_t *sum, uint64_t amount)
         *sum = UINT64_MAX;
 }
 
-static struct function *visit(struct call_graph *graph, LLVMValueRef value, LLVMValueRef call,
-                              unsigned depth);
+static struct function *visit(struct call_graph *graph, LLVMValueRef value, unsigned depth);
 
 static void visit_call(struct call_graph *graph, struct function *caller, LLVMValueRef call,
                        unsigned depth)
 {
     struct front *front = graph->library.front;
     LLVMValueRef value = callee_of(call);
-    if (!value)
-        refuse(front, call, "inline assembly and calls through blocks are not supported");
     if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(value))
         refuse_call(front, call, "is declared with other types than it is defined with");
     if (depth > DEEPEST_CALL)
         refuse_call(front, call,
                     arena_format(front->scratch, "is over %d calls deep", DEEPEST_CALL));
-    struct function *callee = visit(graph, value, call, depth + 1);
+    struct function *callee = visit(graph, value, depth + 1);
     if (callee->open)
         refuse_call(front, call, "is recursive, which OpenCL C does not allow");
 
@@ -108,8 +107,7 @@ static void visit_instruction(struct front *front, struct function *function,
     }
 }
 
-static struct function *visit(struct call_graph *graph, LLVMValueRef value, LLVMValueRef call,
-                              unsigned depth)
+static struct function *visit(struct call_graph *graph, LLVMValueRef value, unsigned depth)
 {
     struct front *front = graph->library.front;
     struct function *function = map_get(&graph->functions, value);
@@ -122,16 +120,20 @@ static struct function *visit(struct call_graph *graph, LLVMValueRef value, LLVM
 
     if (function->primitive.kind == PRIMITIVE_OP)
         function->traits = traits_of_op(function->primitive.code);
+    else if (starts_with(name_of(value), "llvm.") && strstr(name_of(value), "trap"))
+        function->traits = SEES_GROUPS; /* its report names work-items */
     else if (!function->primitive.kind && !LLVMGetIntrinsicID(value) &&
              !provide_body(&graph->library, value))
-        refuse_call(front, call, "is not defined");
+        function->traits = UNUSUAL;
+    if (function->from_unit)
+        substitute_built_ins(front, value);
 
     function->open = true;
     EACH_INSTRUCTION (instruction, value) {
-        if (function->from_unit)
-            instruction = call_library_for_math(front, instruction);
+        if (function->from_unit && is_unusual(instruction))
+            function->traits |= UNUSUAL;
         visit_instruction(front, function, instruction);
-        if (LLVMIsACallInst(instruction))
+        if (callee_of(instruction))
             visit_call(graph, function, instruction, depth);
     }
     function->open = false;
@@ -166,19 +168,16 @@ struct call_graph *load_kernels(struct front *front, struct bytes unit, const ch
         if (!is_kernel(value) || LLVMIsDeclaration(value) ||
             LLVMGetLinkage(value) != LLVMExternalLinkage)
             continue;
-        struct function *function = visit(graph, value, NULL, 0);
+        struct function *function = visit(graph, value, 0);
         if (function->instructions > MOST_INSTRUCTIONS)
             fail(front, BUILD_FAILED,
                  "the kernel '%s' has over %d instructions once its calls are inlined",
                  name_of(value), MOST_INSTRUCTIONS);
         LIST_PUSH(front->scratch, graph->kernels, function);
     }
-    EACH_GLOBAL (variable, front->module) {
-        if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
-            fail(front, BUILD_FAILED, "the variable '%s' is not defined", name_of(variable));
+    EACH_GLOBAL (variable, front->module)
         if (space_of(variable) == IR_LOCAL)
             note_users(graph, variable, variable);
-    }
     return graph;
 }
 

@@ -9,6 +9,7 @@ enum trait {
     SEES_SUB_GROUPS = 2,
     CROSSES_LANES = 4,
     SYNCHRONIZES = 8, /* by a barrier, a fence, an atomic or a volatile access */
+    UNUSUAL = 16,     /* it has something that the importer may refuse */
 };
 
 struct function {

@@ -174,7 +174,7 @@ void describe_kernel(struct call_graph *graph, struct function *kernel,
     }
 }
 
-struct ir_interface *describe_unit(struct front *front, struct bytes unit)
+struct ir_interface *describe_unit(struct front *front, struct bytes unit, word_list *unusual)
 {
     struct call_graph *graph = load_kernels(front, unit, NULL);
     struct ir_interface *interface = ARENA_NEW(front->job->arena, struct ir_interface, 1);
@@ -182,10 +182,13 @@ struct ir_interface *describe_unit(struct front *front, struct bytes unit)
         struct ir_signature signature;
         describe_kernel(graph, *kernel, &signature);
         LIST_PUSH(front->job->arena, interface->kernels, signature);
+        if ((*kernel)->traits & UNUSUAL)
+            LIST_PUSH(front->job->arena, *unusual, signature.name);
     }
     struct variable_table table = {.front = front, .variables = &interface->variables};
     EACH_GLOBAL (variable, front->module)
-        if (space_of(variable) == IR_GLOBAL && !LLVMIsDeclaration(variable))
+        if (space_of(variable) != IR_LOCAL && !LLVMIsDeclaration(variable) &&
+            !starts_with(name_of(variable), "__heddle_"))
             variable_index(&table, variable);
     read_initial_values(&table);
     return interface;

@@ -6,6 +6,7 @@
 
 #include "compiler/base/map.h"
 #include "compiler/compiler.h"
+#include "compiler/front/build_options.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -43,6 +44,11 @@ struct bytes compile_source(struct front *front, struct bytes source,
                             const struct named_text *headers, size_t header_count);
 struct bytes translate_spirv(struct front *front, struct bytes spirv,
                              const struct specialization *constants, size_t constant_count);
-struct ir_interface *describe_unit(struct front *front, struct bytes unit);
+/* Also names the kernels that hold something unusual. Only an import can tell whether that may run,
+ * and whether it is supported. */
+struct ir_interface *describe_unit(struct front *front, struct bytes unit, word_list *unusual);
+
+/* With NULL for `variant`, the import is such a trial. After it, what a variant cannot import is
+ * known never to run. */
 struct ir_module *import_kernel(struct front *front, struct bytes unit, const char *name,
                                 const struct variant *variant);

@@ -14,6 +14,7 @@ struct blocks {
     const struct flow *flow;
     struct ir_block **starts; /* by the order of LLVM's block */
     LIST(uint32_t) origins;   /* by the id of ours: the order of LLVM's */
+    bool has_passed_trial;
 };
 
 struct switch_case {
@@ -79,17 +80,22 @@ static void search_cases(struct importer *importer, struct ir_op *selector,
 static void import_switch(const struct blocks *blocks, LLVMValueRef instruction)
 {
     struct importer *importer = blocks->importer;
-    if (is_wide(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
-        unsupported(importer, "a switch on an integer of over 64 bits");
     unsigned count = LLVMGetNumSuccessors(instruction) - 1;
     struct switch_case *cases = ARENA_NEW(importer->front->scratch, struct switch_case, count);
-    for (unsigned i = 0; i < count; i++)
-        cases[i] = (struct switch_case){
-            LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(instruction, i + 1)),
-            target_of(blocks, instruction, i + 1)};
+    struct value given = operand_of(importer, instruction, 0);
+    /* A wide selector is turned into the place of its case. */
+    struct ir_op *selector = given.count > 1 ? constant(importer, IR_I32, count) : given.parts[0];
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef number = LLVMGetSwitchCaseValue(instruction, i + 1);
+        if (given.count > 1)
+            selector = choose(importer,
+                              compare_wide(importer, IR_EQUAL, given, value_of(importer, number)),
+                              constant(importer, IR_I32, i), selector);
+        cases[i] = (struct switch_case){given.count > 1 ? i : LLVMConstIntGetZExtValue(number),
+                                        target_of(blocks, instruction, i + 1)};
+    }
     qsort(cases, count, sizeof(*cases), by_number);
-    search_cases(importer, scalar_operand(importer, instruction, 0), cases, count,
-                 target_of(blocks, instruction, 0));
+    search_cases(importer, selector, cases, count, target_of(blocks, instruction, 0));
 }
 
 static void import_branch(const struct blocks *blocks, LLVMValueRef instruction)
@@ -171,6 +177,27 @@ static void import_instruction(const struct blocks *blocks, LLVMValueRef instruc
     }
 }
 
+/* What cannot be imported becomes a trap, and its value undefined. */
+static void import_or_trap(const struct blocks *blocks, LLVMValueRef instruction)
+{
+    struct importer *importer = blocks->importer;
+    struct ir_builder builder = importer->builder;
+    jmp_buf escape;
+    importer->dead_code = &escape;
+    if (!setjmp(escape)) {
+        import_instruction(blocks, instruction);
+        importer->dead_code = NULL;
+        return;
+    }
+    importer->dead_code = NULL;
+    importer->builder = builder;
+    ir_emit(&importer->builder, IR_TRAP, IR_VOID, 0, 0, NULL);
+    if (LLVMIsATerminatorInst(instruction))
+        ir_emit(&importer->builder, IR_RETURN, IR_VOID, 0, 0, NULL);
+    else if (!is_kind(LLVMTypeOf(instruction), LLVMVoidTypeKind))
+        define(importer, instruction, value_of(importer, LLVMGetUndef(LLVMTypeOf(instruction))));
+}
+
 static void note_origins(struct blocks *blocks, uint32_t order)
 {
     while (blocks->origins.count < blocks->importer->module->blocks.count)
@@ -189,15 +216,18 @@ static void import_block(struct blocks *blocks, const struct flow_block *block)
             importer->variant->faithful &&
             LLVMGetMetadata(instruction, metadata_kind(importer->front, OF_BUILT_IN));
         importer->origin = of_built_in ? IR_BUILT_IN : 0;
-        import_instruction(blocks, instruction);
+        importer->first_new_op = importer->module->op_count;
+        (blocks->has_passed_trial ? import_or_trap : import_instruction)(blocks, instruction);
     }
     note_origins(blocks, block->order);
 }
 
-static void import_body(struct importer *importer, LLVMValueRef kernel)
+static void import_body(struct importer *importer, LLVMValueRef kernel, bool has_passed_trial)
 {
     struct arena *arena = importer->front->scratch;
-    struct blocks blocks = {.importer = importer, .flow = find_blocks(arena, kernel)};
+    struct blocks blocks = {.importer = importer,
+                            .flow = find_blocks(arena, kernel),
+                            .has_passed_trial = has_passed_trial};
     uint32_t count = blocks.flow->blocks.count;
     blocks.starts = ARENA_NEW(arena, struct ir_block *, count);
     for (uint32_t order = 0; order < count; order++) {
@@ -236,6 +266,8 @@ static void import_parameter(struct importer *importer, LLVMValueRef kernel, uns
 struct ir_module *import_kernel(struct front *front, struct bytes unit, const char *name,
                                 const struct variant *variant)
 {
+    static const struct variant any_launch = {.has_offset = true, .large = true};
+    variant = variant ? variant : &any_launch;
     struct call_graph *graph = load_kernels(front, unit, name);
     if (graph->kernels.count != 1)
         fail(front, BUILD_FAILED, "the program has no kernel '%s'", name);
@@ -253,7 +285,7 @@ struct ir_module *import_kernel(struct front *front, struct bytes unit, const ch
     };
     for (unsigned i = 0; i < LLVMCountParams(kernel->value); i++)
         import_parameter(&importer, kernel->value, i);
-    import_body(&importer, kernel->value);
+    import_body(&importer, kernel->value, kernel->traits & UNUSUAL && variant != &any_launch);
     read_initial_values(&importer.variables);
     tidy_module(&importer);
     return module;

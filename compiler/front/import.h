@@ -29,6 +29,8 @@ struct importer {
     struct ir_builder builder;
     uint16_t origin; /* IR_BUILT_IN if the instruction in hand is marked so, else 0 */
 
+    uint32_t first_new_op; /* the id of the first op that the instruction in hand has made */
+    jmp_buf *dead_code;    /* where to go from what cannot be imported, if that can never run */
     struct map values, part_types, constants, primitives, unwritten;
     struct map declared_spaces; /* from a pointer op to an LLVM value whose type names one */
     struct variable_table variables;
@@ -38,6 +40,7 @@ struct importer {
 };
 
 /* import_values.c */
+_Noreturn void refuse(struct importer *importer, const char *problem);
 _Noreturn void unsupported(struct importer *importer, const char *what);
 /* A value with its parts still to be filled in. */
 struct value new_value(struct importer *importer, LLVMTypeRef type);
@@ -65,7 +68,6 @@ struct ir_op *convert(struct importer *importer, LLVMOpcode code, struct ir_op *
                       struct part_type from, struct part_type to);
 
 /* import_wide.c: integers of over 64 bits. */
-bool is_wide(LLVMTypeRef type);
 struct value import_wide_operation(struct importer *importer, LLVMValueRef source, LLVMOpcode code);
 struct ir_op *compare_wide(struct importer *importer, unsigned relation, struct value left,
                            struct value right);
@@ -74,7 +76,7 @@ struct ir_op *compare_wide(struct importer *importer, unsigned relation, struct 
 struct value import_rearrangement(struct importer *importer, LLVMValueRef source, LLVMOpcode code);
 
 /* import_memory.c */
-struct ir_op *offset_by(struct importer *importer, struct ir_op *pointer, int64_t bytes);
+struct ir_op *offset_by(struct importer *importer, struct ir_op *pointer, uint64_t bytes);
 struct value import_address(struct importer *importer, LLVMValueRef source);
 struct access {
     struct ir_op *pointer;

@@ -262,16 +262,30 @@ static struct value import_conversion(struct importer *importer, LLVMValueRef so
         return import_wide_operation(importer, source, code);
     /* Where the sign is known to be clear, the signed forms serve too. An index then runs on
      * through zero in idle lanes, and the host converts signed integers faster. */
-    if ((code == LLVMZExt || code == LLVMUIToFP) && LLVMGetNNeg(source))
+    bool not_negative = (code == LLVMZExt || code == LLVMUIToFP) && LLVMGetNNeg(source);
+    if (not_negative)
         code = code == LLVMZExt ? LLVMSExt : LLVMSIToFP;
     struct value from = operand_of(importer, source, 0), value = new_value(importer, type);
-    for (unsigned i = 0; i < value.count; i++)
+    for (unsigned i = 0; i < value.count; i++) {
         value.parts[i] = convert(importer, code, from.parts[i], from.types[i], value.types[i]);
+        if (not_negative && value.parts[i]->code == IR_SEXT && value.parts[i] != from.parts[i])
+            value.parts[i]->flags = IR_NOT_NEGATIVE;
+    }
     return value;
+}
+
+static bool is_wide_vector(LLVMTypeRef type)
+{
+    return is_kind(type, LLVMVectorTypeKind) && is_wide(LLVMGetElementType(type));
 }
 
 struct value import_operation(struct importer *importer, LLVMValueRef source, LLVMOpcode code)
 {
+    if ((LLVMIsABinaryOperator(source) || LLVMIsACmpInst(source) ||
+         (LLVMIsACastInst(source) && code != LLVMBitCast)) &&
+        (is_wide_vector(LLVMTypeOf(source)) ||
+         is_wide_vector(LLVMTypeOf(LLVMGetOperand(source, 0)))))
+        unsupported(importer, "arithmetic on a vector of integers of over 64 bits");
     switch (code) {
     case LLVMFreeze:
     case LLVMAddrSpaceCast:

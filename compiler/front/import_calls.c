@@ -1,5 +1,6 @@
 /* Calls of primitives, which are all the calls that remain but those of LLVM's intrinsics. */
 #include "compiler/front/import.h"
+#include "compiler/front/mangling.h"
 #include "compiler/front/optimize.h"
 
 enum { VENDOR_BARRIER_BYTES = 1024, DEEPEST_IMMEDIATE = 6 };
@@ -183,14 +184,20 @@ static struct primitive called_primitive(struct importer *importer, LLVMValueRef
 struct value import_call(struct importer *importer, LLVMValueRef call)
 {
     LLVMValueRef function = callee_of(call);
+    if (!function)
+        unsupported(importer, LLVMIsAInlineAsm(LLVMGetCalledValue(call))
+                                  ? "an asm statement that is not empty"
+                                  : "a call through a pointer");
     if (LLVMGetIntrinsicID(function))
         return import_intrinsic(importer, call);
     struct primitive primitive = called_primitive(importer, function);
     struct ir_op *result = NULL;
     switch (primitive.kind) {
     case PRIMITIVE_NONE:
-        unsupported(importer,
-                    arena_format(importer->front->scratch, "a call of '%s'", name_of(function)));
+        refuse(importer, arena_format(importer->front->scratch, "the function '%s' is not defined",
+                                      base_name(importer->front->scratch, name_of(function))));
+    case PRIMITIVE_DIVISOR:
+        return operand_of(importer, call, 0);
     case PRIMITIVE_OP:
         return import_op(importer, call, primitive.code);
     case PRIMITIVE_KEEP:

@@ -65,7 +65,6 @@ static struct access element_at(struct importer *importer, struct access access,
 {
     access.pointer =
         IR_EMIT(&importer->builder, IR_OFFSET, IR_PTR, ir_bytes(type), access.pointer, index);
-    access.pointer->flags = IR_IN_BOUNDS;
     access.alignment = ir_bytes(type);
     return access;
 }
@@ -142,6 +141,9 @@ static void copy_members(struct importer *importer, LLVMValueRef call, struct co
 
 void import_copy(struct importer *importer, LLVMValueRef call)
 {
+    if (LLVMIsAMemSetInst(call) && scalar_operand(importer, call, 1)->code == IR_UNDEFINED &&
+        !importer->variant->faithful)
+        return;
     struct ir_op *size = resize(importer, scalar_operand(importer, call, 2), IR_I64, false);
     struct copy copy = {.to = argument_access(importer, call, 0)};
     if (!LLVMIsAMemSetInst(call))

@@ -272,13 +272,6 @@ static struct value expand_components(struct importer *importer, LLVMValueRef ca
     return value;
 }
 
-/* A store to address 0 fails the launch with a report. */
-static void trap(struct importer *importer)
-{
-    struct ir_op *zero = constant(importer, IR_I32, 0);
-    store_parts(importer, (struct access){constant(importer, IR_PTR, 0), 4, IR_VOLATILE}, 1, &zero);
-}
-
 struct value import_intrinsic(struct importer *importer, LLVMValueRef call)
 {
     const char *name = name_of(callee_of(call)) + strlen("llvm.");
@@ -292,8 +285,8 @@ struct value import_intrinsic(struct importer *importer, LLVMValueRef call)
             return (struct value){0};
     if (LLVMIsAMemIntrinsic(call))
         import_copy(importer, call);
-    else if (is_named(name, "trap") || is_named(name, "debugtrap"))
-        trap(importer);
+    else if (is_named(name, "trap") || is_named(name, "debugtrap") || is_named(name, "ubsantrap"))
+        ir_emit(&importer->builder, IR_TRAP, IR_VOID, 0, 0, NULL);
     else
         unsupported(importer,
                     arena_format(importer->front->scratch, "the intrinsic llvm.%s", name));

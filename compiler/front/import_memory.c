@@ -3,35 +3,24 @@
 #include "compiler/front/optimize.h"
 
 static struct ir_op *emit_offset(struct importer *importer, struct ir_op *pointer,
-                                 struct ir_op *index, uint64_t scale, uint16_t flags)
+                                 struct ir_op *index, uint64_t scale)
 {
-    struct ir_op *op = IR_EMIT(&importer->builder, IR_OFFSET, IR_PTR, scale, pointer, index);
-    op->flags = flags;
-    return op;
+    return IR_EMIT(&importer->builder, IR_OFFSET, IR_PTR, scale, pointer, index);
 }
 
-static struct ir_op *add_bytes(struct importer *importer, struct ir_op *pointer, uint64_t bytes,
-                               uint16_t flags)
+struct ir_op *offset_by(struct importer *importer, struct ir_op *pointer, uint64_t bytes)
 {
     if (bytes && pointer->code == IR_OFFSET && pointer->operands[1]->code == IR_CONSTANT) {
         bytes += pointer->operands[1]->immediate * pointer->immediate;
-        flags &= pointer->flags;
         pointer = pointer->operands[0];
     }
-    return bytes ? emit_offset(importer, pointer, constant(importer, IR_I64, bytes), 1, flags)
-                 : pointer;
-}
-
-struct ir_op *offset_by(struct importer *importer, struct ir_op *pointer, int64_t bytes)
-{
-    return add_bytes(importer, pointer, bytes, IR_IN_BOUNDS);
+    return bytes ? emit_offset(importer, pointer, constant(importer, IR_I64, bytes), 1) : pointer;
 }
 
 struct value import_address(struct importer *importer, LLVMValueRef source)
 {
     if (!is_kind(LLVMTypeOf(source), LLVMPointerTypeKind))
         unsupported(importer, "a vector of pointers");
-    uint16_t flags = LLVMIsInBounds(source) ? IR_IN_BOUNDS : 0;
     struct ir_op *pointer = scalar_operand(importer, source, 0);
     uint64_t bytes = 0;
     LLVMTypeRef type = NULL;
@@ -43,9 +32,9 @@ struct value import_address(struct importer *importer, LLVMValueRef source)
         if (index->code == IR_CONSTANT)
             bytes += step.offset + step.stride * index->immediate;
         else
-            pointer = emit_offset(importer, pointer, index, step.stride, flags);
+            pointer = emit_offset(importer, pointer, index, step.stride);
     }
-    return scalar_value(importer, source, add_bytes(importer, pointer, bytes, flags));
+    return scalar_value(importer, source, offset_by(importer, pointer, bytes));
 }
 
 struct access access_at(struct importer *importer, struct access access, uint64_t offset)

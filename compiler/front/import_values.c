@@ -8,11 +8,18 @@ typedef LIST(struct part_type) part_types;
 
 void unsupported(struct importer *importer, const char *what)
 {
+    refuse(importer, arena_format(importer->front->scratch, "%s is not supported", what));
+}
+
+void refuse(struct importer *importer, const char *problem)
+{
+    if (importer->dead_code)
+        longjmp(*importer->dead_code, 1);
     const struct ir_location *location = importer->builder.location;
     if (location)
         add_to_log(importer->front, arena_format(importer->front->scratch, "%s:%u: ",
                                                  location->line->file, location->line->number));
-    fail(importer->front, BUILD_FAILED, "%s is not supported", what);
+    fail(importer->front, BUILD_FAILED, "%s", problem);
 }
 
 static struct part_type scalar_part_type(struct importer *importer, LLVMTypeRef type)
@@ -93,7 +100,9 @@ void define(struct importer *importer, LLVMValueRef source, struct value value)
 {
     struct arena *arena = importer->front->scratch;
     map_set(arena, &importer->values, source, arena_copy(arena, &value, sizeof(value)));
-    if (is_kind(LLVMTypeOf(source), LLVMPointerTypeKind) && space_of(source) != IR_GENERIC)
+    /* A cast makes no op, and may be true only in the branch that it stands in. */
+    if (is_kind(LLVMTypeOf(source), LLVMPointerTypeKind) && space_of(source) != IR_GENERIC &&
+        value.parts[0]->id >= importer->first_new_op)
         map_set(arena, &importer->declared_spaces, value.parts[0], source);
 }
 
@@ -141,23 +150,21 @@ static struct value import_constant_expression(struct importer *importer, LLVMVa
     return value;
 }
 
-static uint64_t word_of(struct front *front, LLVMValueRef number, unsigned index)
-{
-    LLVMValueRef shifted = LLVMBuildLShr(front->builder, number,
-                                         LLVMConstInt(LLVMTypeOf(number), 64 * index, false), "");
-    return LLVMConstIntGetZExtValue(
-        LLVMConstTrunc(shifted, LLVMInt64TypeInContext(front->context)));
-}
-
 static struct value import_constant(struct importer *importer, LLVMValueRef source)
 {
     if (LLVMIsAConstantExpr(source))
         return import_constant_expression(importer, source);
     LLVMTypeRef type = LLVMTypeOf(source);
     struct value value = new_value(importer, type);
+    if (LLVMIsAGlobalVariable(source) && LLVMIsDeclaration(source))
+        refuse(importer, arena_format(importer->front->scratch, "the variable '%s' is not defined",
+                                      name_of(source)));
+    if (LLVMIsAAllocaInst(source) && !LLVMIsAConstantInt(LLVMGetOperand(source, 0)))
+        unsupported(importer, "a variable whose size is not constant");
     if (LLVMIsAGlobalVariable(source) || LLVMIsAAllocaInst(source)) {
         value.parts[0] = variable_address(importer, variable_index(&importer->variables, source));
-    } else if (LLVMIsUndef(source) || LLVMIsNull(source)) {
+    } else if (LLVMIsUndef(source) || LLVMIsNull(source) || LLVMIsAFunction(source)) {
+        /* A block holds the address of its function, but clang calls that by name. */
         for (unsigned i = 0; i < value.count; i++)
             value.parts[i] = LLVMIsUndef(source) ? unused_part(importer, value.types[i].type)
                                                  : constant(importer, value.types[i].type, 0);
@@ -169,11 +176,10 @@ static struct value import_constant(struct importer *importer, LLVMValueRef sour
         }
     } else if (LLVMIsAConstantInt(source) || LLVMIsAConstantFP(source)) {
         for (unsigned i = 0; i < value.count; i++)
-            value.parts[i] = constant(importer, value.types[i].type,
-                                      value.count > 1 ? word_of(importer->front, source, i)
-                                                      : constant_bits(importer->front, source));
+            value.parts[i] =
+                constant(importer, value.types[i].type, constant_word(importer->front, source, i));
     } else {
-        unsupported(importer, "the address of a function or a label");
+        unsupported(importer, "the address of a label");
     }
     return value;
 }

@@ -1,11 +1,6 @@
 /* Integers of over 64 bits, a word at a time. LLVM makes them of vectors and small structs, and
- * `long long` is one. They add, multiply, shift and compare, but do not divide. */
+ * `long long` is one. They add, multiply, shift and compare here; built-ins do the rest. */
 #include "compiler/front/import.h"
-
-bool is_wide(LLVMTypeRef type)
-{
-    return is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) > 64;
-}
 
 /* Adds `word` to the words of `sum` from `start` on, or subtracts it. */
 static void accumulate(struct importer *importer, enum ir_opcode code, struct value sum,
@@ -117,7 +112,7 @@ struct value import_wide_operation(struct importer *importer, LLVMValueRef sourc
     case LLVMXor:
         return combine(importer, code, left, right, type);
     default:
-        unsupported(importer, "dividing or converting an integer of over 64 bits");
+        unsupported(importer, "dividing or converting an integer of over 128 bits");
     }
 }
 

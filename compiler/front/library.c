@@ -270,6 +270,8 @@ static bool build_forwarder(struct library *library, LLVMValueRef function)
                               : call_adapted(front, target, parameters, type);
     if (result)
         LLVMBuildRet(front->builder, is_kind(type, LLVMVoidTypeKind) ? NULL : result);
+    else
+        LLVMDeleteBasicBlock(LLVMGetFirstBasicBlock(function));
     return result;
 }
 
@@ -284,56 +286,4 @@ bool provide_body(struct library *library, LLVMValueRef function)
         LLVMDisposePassManager(none);
     }
     return true;
-}
-
-/* What clang makes of __builtin_expf and its like, by the name of OpenCL C's function. */
-static const char *built_in_for(struct arena *arena, LLVMValueRef instruction)
-{
-    static const char *const names[] = {"acos",  "asin", "atan",  "atan2", "cos",   "cosh", "exp",
-                                        "exp10", "exp2", "ldexp", "log",   "log10", "log2", "pow",
-                                        "round", "sin",  "sinh",  "tan",   "tanh"};
-    if (LLVMGetInstructionOpcode(instruction) == LLVMFRem)
-        return "fmod";
-    LLVMValueRef callee = callee_of(instruction);
-    if (!callee || !LLVMGetIntrinsicID(callee))
-        return NULL;
-    char *name = arena_string(arena, name_of(callee) + strlen("llvm."));
-    name[strcspn(name, ".")] = '\0';
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return name;
-    return strcmp(name, "powi") == 0 ? "pown" : NULL;
-}
-
-static const char *mangle_type(struct arena *arena, LLVMTypeRef type)
-{
-    if (is_kind(type, LLVMVectorTypeKind))
-        return arena_format(arena, "Dv%u_%s", LLVMGetVectorSize(type),
-                            mangle_type(arena, LLVMGetElementType(type)));
-    return is_kind(type, LLVMHalfTypeKind)     ? "Dh"
-           : is_kind(type, LLVMFloatTypeKind)  ? "f"
-           : is_kind(type, LLVMDoubleTypeKind) ? "d"
-                                               : "i";
-}
-
-LLVMValueRef call_library_for_math(struct front *front, LLVMValueRef instruction)
-{
-    const char *base = built_in_for(front->scratch, instruction);
-    if (!base)
-        return instruction;
-    unsigned count = LLVMGetNumOperands(instruction) - (callee_of(instruction) != NULL);
-    LLVMValueRef arguments[2];
-    LLVMTypeRef types[2];
-    const char *symbol = arena_format(front->scratch, "_Z%zu%s", strlen(base), base);
-    for (unsigned i = 0; i < count; i++) {
-        arguments[i] = LLVMGetOperand(instruction, i);
-        types[i] = LLVMTypeOf(arguments[i]);
-        symbol =
-            arena_format(front->scratch, "%s%s", symbol, mangle_type(front->scratch, types[i]));
-    }
-    LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(instruction), types, count, false);
-    build_before(front, instruction);
-    LLVMValueRef call = build_call(front, declare_function(front, symbol, type), arguments, count);
-    replace_instruction(instruction, call);
-    return call;
 }

@@ -15,7 +15,3 @@ void load_with_library(struct library *library, struct bytes unit, const char *k
 /* Reads a function's body, or builds one that calls the built-in that serves it. False if there is
  * neither. */
 bool provide_body(struct library *library, LLVMValueRef function);
-
-/* Replaces an instruction or an intrinsic for which the library has the math by a call. Returns
- * the call, or the instruction if it stays. */
-LLVMValueRef call_library_for_math(struct front *front, LLVMValueRef instruction);

@@ -103,6 +103,15 @@ LLVMValueRef build_call(struct front *front, LLVMValueRef function, LLVMValueRef
     return call;
 }
 
+LLVMValueRef build_intrinsic(struct front *front, const char *name, LLVMValueRef *arguments,
+                             unsigned count)
+{
+    LLVMTypeRef type = count ? LLVMTypeOf(arguments[0]) : NULL;
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    return build_call(front, LLVMGetIntrinsicDeclaration(front->module, id, &type, count > 0),
+                      arguments, count);
+}
+
 void build_before(struct front *front, LLVMValueRef instruction)
 {
     LLVMPositionBuilderBefore(front->builder, instruction);

@@ -38,6 +38,11 @@ static inline bool is_aggregate(LLVMTypeRef type)
     return is_kind(type, LLVMArrayTypeKind) || is_kind(type, LLVMStructTypeKind);
 }
 
+static inline bool is_wide(LLVMTypeRef type)
+{
+    return is_kind(type, LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(type) > 64;
+}
+
 static inline LLVMTypeRef element_type(LLVMTypeRef type, unsigned index)
 {
     return is_kind(type, LLVMStructTypeKind) ? LLVMStructGetTypeAtIndex(type, index)
@@ -92,6 +97,10 @@ const char *node_text(struct front *front, LLVMValueRef node);
 LLVMValueRef declare_function(struct front *front, const char *name, LLVMTypeRef type);
 LLVMValueRef build_call(struct front *front, LLVMValueRef function, LLVMValueRef *arguments,
                         unsigned count);
+/* One that is overloaded on the type of its first argument, if it has any. */
+LLVMValueRef build_intrinsic(struct front *front, const char *name, LLVMValueRef *arguments,
+                             unsigned count);
+
 /* New instructions go before `instruction`, and take its location. */
 void build_before(struct front *front, LLVMValueRef instruction);
 

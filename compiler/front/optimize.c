@@ -17,9 +17,8 @@ static const char simplify[] = "simplifycfg," COMBINE ",simplifycfg";
 static const char rotate[] =
     "loop-mssa(loop-rotate,licm<allowspeculation>),correlated-propagation,simplifycfg";
 static const char unroll[] = UNROLL_MARKED ",simplifycfg," SROA ",early-cse," COMBINE;
-static const char finish[] =
-    SROA ",early-cse<memssa>," COMBINE ",loop-mssa(licm<allowspeculation>),"
-         "adce,simplifycfg";
+static const char finish[] = "early-cse<memssa>," COMBINE ",loop-mssa(licm<allowspeculation>),"
+                             "adce,simplifycfg";
 
 /* An inner loop's trip count may be known only once the loop around it is unrolled. */
 enum { UNROLL_ROUNDS = 4 };
@@ -80,12 +79,16 @@ static void share_struct_parameter(struct front *front, LLVMValueRef kernel, uns
     LLVMTypeRef type = by_value_type(kernel, index);
     LLVMValueRef parameter = LLVMGetParam(kernel, index);
     uint64_t size = LLVMABISizeOfType(front->layout, type);
-    if (!is_only_passed_on(parameter)) {
+    LLVMAttributeRef aligned =
+        LLVMGetEnumAttributeAtIndex(kernel, index + 1, attribute_kind("align"));
+    unsigned alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
+    if (!is_only_passed_on(parameter) || alignment > BYTES_ALIGNMENT) {
         build_before(front, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
         LLVMValueRef copy = LLVMBuildAlloca(front->builder, type, name_of(parameter));
+        unsigned least = LLVMGetAlignment(copy);
+        LLVMSetAlignment(copy, alignment > least ? alignment : least);
         LLVMReplaceAllUsesWith(parameter, copy);
-        LLVMBuildMemCpy(front->builder, copy, LLVMGetAlignment(copy), parameter,
-                        LLVMGetAlignment(copy), long_constant(front, size));
+        LLVMBuildMemCpy(front->builder, copy, least, parameter, least, long_constant(front, size));
     }
     remove_attribute(kernel, index + 1, "byval");
     add_attribute(kernel, index + 1, "noalias", 0);
@@ -100,9 +103,12 @@ static void prepare_kernel(struct front *front, struct function *kernel)
     LLVMValueRef function = kernel->value;
     if (kernel->traits & SYNCHRONIZES)
         forget_restrict(function);
-    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        /* LLVM could take loads through it out of their branches; see passes/rewritten.c. */
+        remove_attribute(function, i + 1, "dereferenceable");
         if (by_value_type(function, i))
             share_struct_parameter(front, function, i);
+    }
     /* An access through a null pointer must fault, not vanish with all that leads to it. */
     add_attribute(function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
     /* There is no puts for printf to become. */
@@ -128,11 +134,20 @@ static void prepare_module(struct call_graph *graph, struct function *kernel, bo
         }
     }
     prepare_kernel(front, kernel);
+    define_constants(front);
     EACH_FUNCTION (function, front->module) {
         struct primitive primitive = primitive_of(front, function);
         if (primitive.kind)
             describe_effects(function, primitive);
     }
+}
+
+/* Runs passes, and simplifies again if they have made a hidden value harmless. */
+static void run_and_reveal(struct front *front, LLVMValueRef kernel, const char *passes)
+{
+    run_llvm_passes(front, kernel, passes);
+    for (int round = 0; round < UNROLL_ROUNDS && reveal_values(front); round++)
+        run_llvm_passes(front, kernel, COMBINE);
 }
 
 static void change_loops(struct call_graph *graph, LLVMValueRef kernel)
@@ -146,7 +161,7 @@ static void change_loops(struct call_graph *graph, LLVMValueRef kernel)
     struct unroll_budget budget = {.instructions = 20000, .barriers = 128};
     for (int round = 0; round < UNROLL_ROUNDS && mark_loops_to_unroll(graph, kernel, &budget);
          round++)
-        run_llvm_passes(front, kernel, unroll);
+        run_and_reveal(front, kernel, unroll);
 }
 
 void optimize_kernel(struct call_graph *graph, struct function *kernel,
@@ -156,13 +171,16 @@ void optimize_kernel(struct call_graph *graph, struct function *kernel,
     prepare_module(graph, kernel, variant->faithful);
     run_llvm_passes(front, NULL, inline_all);
     specialize(front, variant);
+    reveal_values(front);
     if (variant->faithful) {
         run_llvm_passes(front, kernel->value, faithful_passes);
-        return;
+    } else {
+        run_and_reveal(front, kernel->value, simplify);
+        if (variant->arguments.buffers_apart && !(kernel->traits & SYNCHRONIZES))
+            restrict_buffers(kernel->value);
+        change_loops(graph, kernel->value);
+        run_and_reveal(front, kernel->value, SROA);
+        run_llvm_passes(front, kernel->value, finish);
     }
-    run_llvm_passes(front, kernel->value, simplify);
-    if (variant->arguments.buffers_apart && !(kernel->traits & SYNCHRONIZES))
-        restrict_buffers(kernel->value);
-    change_loops(graph, kernel->value);
-    run_llvm_passes(front, kernel->value, finish);
+    spell_out_wide_intrinsics(front);
 }

@@ -10,6 +10,15 @@ void optimize_kernel(struct call_graph *graph, struct function *kernel,
 
 /* Rewrites what LLVM would take liberties with, or would get wrong for more than one lane. */
 void prepare_function(struct call_graph *graph, struct function *function, bool faithful);
+/* poison.c. The third builds where the builder stands. The last shows LLVM the values that were
+ * hidden from it and can do no more harm; false if there is none. */
+void define_constants(struct front *front);
+void define_result(struct front *front, LLVMValueRef instruction, bool of_user, bool faithful);
+void fill_with_anything(struct front *front, LLVMValueRef variable);
+bool reveal_values(struct front *front);
+
+void spell_out_wide_intrinsics(struct front *front);
+
 /* Marks the accesses that are volatile only to keep them in a faithful variant. */
 #define KEPT_ACCESS "heddle.kept"
 /* Marks the accesses and branches of built-ins there. */

@@ -1,6 +1,5 @@
-/* Rewrites a function before any pass sees it. LLVM reasons about one thread of C, in which a
- * division by zero or an unwritten variable cannot happen and a vector may be written back whole.
- * A kernel expects a GPU. */
+/* Rewrites a function before any pass sees it. LLVM reasons about one thread of C, in which no
+ * unwritten variable is read and a vector may be written back whole. A kernel expects a GPU. */
 #include "compiler/front/llvm.h"
 #include "compiler/front/optimize.h"
 #include "compiler/front/variables.h"
@@ -93,36 +92,6 @@ static void load_only_indexed_component(struct front *front, LLVMValueRef extrac
     LLVMInstructionEraseFromParent(load);
 }
 
-/* Divides by umax(divisor, 1), which is what SIMT IR does anyway. The importer drops the umax. */
-static void make_division_total(struct front *front, LLVMValueRef division)
-{
-    LLVMValueRef divisor = LLVMGetOperand(division, 1);
-    LLVMTypeRef type = LLVMTypeOf(divisor);
-    if (LLVMIsAConstantInt(divisor) && !LLVMIsNull(divisor))
-        return;
-    LLVMValueRef umax = LLVMGetIntrinsicDeclaration(
-        front->module, LLVMLookupIntrinsicID("llvm.umax", strlen("llvm.umax")), &type, 1);
-    build_before(front, division);
-    LLVMValueRef arguments[] = {divisor, LLVMConstNeg(LLVMConstAllOnes(type))};
-    LLVMSetOperand(division, 1, build_call(front, umax, arguments, 2));
-}
-
-/* Clang itself folds 1 / 0 to poison, and a branch on that would take its block away. */
-static void replace_poison(LLVMValueRef instruction)
-{
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-        LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        if (LLVMIsUndef(operand) && is_kind(LLVMTypeOf(operand), LLVMIntegerTypeKind))
-            LLVMSetOperand(instruction, i, LLVMConstNull(LLVMTypeOf(operand)));
-    }
-}
-
-static void build_keep(struct front *front, LLVMValueRef variable)
-{
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(front->context), NULL, 0, true);
-    build_call(front, declare_function(front, KEEP_NAME, type), &variable, variable != NULL);
-}
-
 /* LLVM keeps volatile accesses in order among themselves, but moves plain ones past them. */
 static void fence_volatile_access(struct front *front, LLVMValueRef access)
 {
@@ -162,6 +131,22 @@ static bool has_address_taken(LLVMValueRef variable)
     return false;
 }
 
+/* Whether its declaration plainly sets all of it. LLVM then uses the source in its place if it can.
+ */
+static bool is_set_whole(struct front *front, LLVMValueRef variable)
+{
+    LLVMValueRef size =
+        long_constant(front, LLVMABISizeOfType(front->layout, LLVMGetAllocatedType(variable)));
+    EACH_USE (use, variable) {
+        LLVMValueRef copy = LLVMIsAMemCpyInst(LLVMGetUser(use));
+        if (copy && LLVMGetOperand(copy, 0) == variable && LLVMGetOperand(copy, 2) == size &&
+            (LLVMGetInstructionParent(copy) == LLVMGetInstructionParent(variable) ||
+             starts_with(name_of(LLVMGetOperand(copy, 1)), "__const.")))
+            return true;
+    }
+    return false;
+}
+
 /* A scalar starts as zero, or for the checkers as a value that LLVM cannot fold away. They watch
  * arrays, structs and whatever has its address taken in memory, so those must stay there. */
 static void initialize_variable(struct front *front, LLVMValueRef variable, bool faithful)
@@ -170,6 +155,8 @@ static void initialize_variable(struct front *front, LLVMValueRef variable, bool
     build_before(front, LLVMGetNextInstruction(variable));
     if (faithful && (is_aggregate(type) || has_address_taken(variable)))
         note_unwritten(front, variable);
+    else if (is_aggregate(type) && !is_set_whole(front, variable))
+        fill_with_anything(front, variable);
     else if (!is_aggregate(type) && !is_kind(type, LLVMTargetExtTypeKind) &&
              !is_parameter_slot(variable))
         LLVMBuildStore(front->builder,
@@ -228,18 +215,17 @@ static void prepare_instruction(struct front *front, LLVMValueRef instruction, b
             fence_volatile_access(front, instruction);
         }
         break;
-    case LLVMSDiv:
-    case LLVMUDiv:
-    case LLVMSRem:
-    case LLVMURem:
-        make_division_total(front, instruction);
-        break;
     case LLVMBr:
         restate_loop_hints(front, instruction);
         break;
     case LLVMCall:
         LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
                                         attribute_kind("noinline"));
+        /* Each trap keeps its own line. */
+        if (callee_of(instruction) && starts_with(name_of(callee_of(instruction)), "llvm.trap"))
+            LLVMAddCallSiteAttribute(
+                instruction, LLVMAttributeFunctionIndex,
+                LLVMCreateEnumAttribute(front->context, attribute_kind("nomerge"), 0));
         break;
     default:
         break;
@@ -252,10 +238,10 @@ void prepare_function(struct call_graph *graph, struct function *function, bool 
     bool built_in = !function->from_unit;
     if (!built_in)
         narrow_vector_accesses(front, function->value);
+    EACH_INSTRUCTION (instruction, function->value)
+        define_result(front, instruction, !built_in, faithful);
     EACH_INSTRUCTION (instruction, function->value) {
-        if (!built_in)
-            replace_poison(instruction);
-        else if (faithful && (address_of(instruction) || LLVMIsATerminatorInst(instruction)))
+        if (built_in && faithful && (address_of(instruction) || LLVMIsATerminatorInst(instruction)))
             mark(front, instruction, OF_BUILT_IN);
         prepare_instruction(front, instruction, faithful && !built_in);
     }

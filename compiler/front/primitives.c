@@ -21,7 +21,8 @@ static const char *const names[] = {
     [PRIMITIVE_RETYPE] = RETYPE_NAME,
     [PRIMITIVE_SCRATCH] = "__heddle_scratch",
     [PRIMITIVE_VENDOR_BARRIERS] = "__heddle_vendor_barriers",
-    [PRIMITIVE_KEEP] = KEEP_NAME,
+    [PRIMITIVE_DIVISOR] = DIVISOR_NAME,
+    [PRIMITIVE_KEEP] = "__heddle_keep",
 };
 
 struct primitive primitive_of(struct front *front, LLVMValueRef function)
@@ -49,6 +50,13 @@ LLVMValueRef build_primitive(struct front *front, const char *name, LLVMTypeRef 
     const char *symbol =
         arena_format(front->scratch, "_Z%zu%s.%p", strlen(name), name, (void *)type);
     return build_call(front, declare_function(front, symbol, type), &argument, 1);
+}
+
+LLVMValueRef build_keep(struct front *front, LLVMValueRef variable)
+{
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(front->context), NULL, 0, true);
+    return build_call(front, declare_function(front, names[PRIMITIVE_KEEP], type), &variable,
+                      variable != NULL);
 }
 
 static enum ir_effect effect_of(struct primitive primitive)

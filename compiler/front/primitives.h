@@ -16,7 +16,8 @@ enum primitive_kind {
     PRIMITIVE_RETYPE, /* a pointer from SPIR-V as the image, sampler or event that it is, or back */
     PRIMITIVE_SCRATCH,
     PRIMITIVE_VENDOR_BARRIERS,
-    PRIMITIVE_KEEP, /* does nothing, but LLVM must assume that it touches all it can reach */
+    PRIMITIVE_DIVISOR, /* gives its argument, which LLVM cannot see */
+    PRIMITIVE_KEEP,    /* does nothing, but LLVM must assume that it touches all it can reach */
 };
 
 struct primitive {
@@ -24,7 +25,7 @@ struct primitive {
     enum ir_opcode code; /* of PRIMITIVE_OP */
 };
 
-#define KEEP_NAME "__heddle_keep"
+#define DIVISOR_NAME "__heddle_divisor"
 #define RETYPE_NAME "__heddle_retype"
 
 struct primitive primitive_of(struct front *front, LLVMValueRef function);
@@ -32,6 +33,9 @@ struct primitive primitive_of(struct front *front, LLVMValueRef function);
 /* A primitive that has one parameter and any result, declared for these types. */
 LLVMValueRef build_primitive(struct front *front, const char *name, LLVMTypeRef result,
                              LLVMValueRef argument);
+
+/* `variable` may be NULL. */
+LLVMValueRef build_keep(struct front *front, LLVMValueRef variable);
 
 /* Tells LLVM what calls of this function can and cannot do. */
 void describe_effects(LLVMValueRef function, struct primitive primitive);

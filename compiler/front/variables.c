@@ -42,10 +42,7 @@ static struct ir_variable describe_variable(struct front *front, LLVMValueRef va
         .alignment = LLVMGetAlignment(value) ?: LLVMABIAlignmentOfType(front->layout, type),
     };
     if (!global) {
-        LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(value, 0));
-        if (!count)
-            fail(front, BUILD_FAILED, "the size of '%s' is not constant", variable.name);
-        variable.size *= LLVMConstIntGetZExtValue(count);
+        variable.size *= LLVMConstIntGetZExtValue(LLVMGetOperand(value, 0));
     } else if (variable.space != IR_LOCAL) {
         variable.space = variable.space == IR_GLOBAL ? IR_GLOBAL : IR_CONSTANT_SPACE;
         variable.symbol = arena_string(arena, name_of(value));
@@ -68,11 +65,16 @@ uint32_t variable_index(struct variable_table *table, LLVMValueRef value)
     return *index;
 }
 
-uint64_t constant_bits(struct front *front, LLVMValueRef constant)
+uint64_t constant_word(struct front *front, LLVMValueRef constant, unsigned index)
 {
     unsigned bits = LLVMSizeOfTypeInBits(front->layout, LLVMTypeOf(constant));
-    return LLVMConstIntGetZExtValue(
-        LLVMConstBitCast(constant, LLVMIntTypeInContext(front->context, bits)));
+    constant = LLVMConstBitCast(constant, LLVMIntTypeInContext(front->context, bits));
+    if (bits > 64) {
+        constant = LLVMBuildLShr(front->builder, constant,
+                                 LLVMConstInt(LLVMTypeOf(constant), 64UL * index, false), "");
+        constant = LLVMConstTrunc(constant, LLVMInt64TypeInContext(front->context));
+    }
+    return LLVMConstIntGetZExtValue(constant);
 }
 
 struct index_step follow_index(struct front *front, LLVMValueRef address, unsigned operand,
@@ -116,7 +118,7 @@ static LLVMValueRef follow_address(struct initial_value *initial, LLVMValueRef a
         return address;
     if (LLVMIsAConstantInt(address))
         *addend += LLVMConstIntGetSExtValue(address);
-    if (LLVMIsAConstantInt(address) || LLVMIsNull(address))
+    if (LLVMIsAConstantInt(address) || LLVMIsNull(address) || LLVMIsAFunction(address))
         return NULL;
     LLVMOpcode code = LLVMIsAConstantExpr(address) ? LLVMGetConstOpcode(address) : 0;
     if (code != LLVMGetElementPtr && code != LLVMAddrSpaceCast && code != LLVMPtrToInt &&
@@ -164,11 +166,13 @@ static void put_constant(struct initial_value *initial, uint64_t offset, LLVMVal
         LLVMValueRef element;
         for (unsigned i = 0; (element = LLVMGetAggregateElement(constant, i)); i++)
             put_constant(initial, offset + i * stride, element);
-    } else if (LLVMStoreSizeOfType(front->layout, type) > sizeof(uint64_t)) {
-        refuse(initial, "has a number of over 64 bits");
     } else if (LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) {
-        uint64_t bits = constant_bits(front, constant);
-        put_bytes(initial, offset, &bits, LLVMStoreSizeOfType(front->layout, type));
+        uint64_t size = LLVMStoreSizeOfType(front->layout, type), word;
+        for (uint64_t done = 0; done < size; done += sizeof(word)) {
+            word = constant_word(front, constant, done / sizeof(word));
+            put_bytes(initial, offset + done, &word,
+                      size - done < sizeof(word) ? size - done : sizeof(word));
+        }
     } else {
         put_address(initial, offset, constant);
     }
@@ -180,6 +184,8 @@ void read_initial_values(struct variable_table *table)
         LLVMValueRef global = table->unread.items[--table->unread.count];
         uint32_t index = variable_index(table, global);
         struct initial_value initial = {.table = table, .variable = table->variables->items[index]};
+        if (LLVMIsDeclaration(global))
+            fail(table->front, BUILD_FAILED, "the variable '%s' is not defined", name_of(global));
         put_constant(&initial, 0, LLVMGetInitializer(global));
         initial.variable.initial = (struct bytes){
             arena_copy(table->front->job->arena, initial.bytes, initial.size), initial.size};

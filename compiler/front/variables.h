@@ -15,8 +15,8 @@ uint32_t variable_index(struct variable_table *table, LLVMValueRef value);
 /* Also adds the variables that those values point at. */
 void read_initial_values(struct variable_table *table);
 
-/* Of a constant integer of up to 64 bits, or of a constant float. */
-uint64_t constant_bits(struct front *front, LLVMValueRef constant);
+/* 64 bits of a constant integer or float, counted from the lowest. */
+uint64_t constant_word(struct front *front, LLVMValueRef constant, unsigned index);
 
 /* Where one index of a getelementptr leads. `type` goes from what is indexed to what is chosen,
  * and starts as NULL. An index of a struct gives a fixed offset, and any other a stride. */

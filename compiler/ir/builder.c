@@ -43,6 +43,14 @@ struct ir_builder ir_at_start(struct ir_module *module, struct ir_block *block)
     return (struct ir_builder){module, block, block->first, NULL};
 }
 
+struct ir_builder ir_after_phis(struct ir_module *module, struct ir_block *block)
+{
+    struct ir_op *first = block->first;
+    while (first->code == IR_PHI)
+        first = first->next;
+    return ir_before(module, first);
+}
+
 struct ir_builder ir_at_end(struct ir_module *module, struct ir_block *block)
 {
     return (struct ir_builder){module, block, NULL, NULL};

@@ -17,6 +17,7 @@ struct ir_block *ir_new_block(struct ir_module *module);
 
 struct ir_builder ir_before(struct ir_module *module, struct ir_op *op);
 struct ir_builder ir_at_start(struct ir_module *module, struct ir_block *block);
+struct ir_builder ir_after_phis(struct ir_module *module, struct ir_block *block);
 struct ir_builder ir_at_end(struct ir_module *module, struct ir_block *block);
 
 /* With NULL for `operands`, they are left for the caller to fill. */

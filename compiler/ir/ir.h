@@ -38,11 +38,13 @@ extern const struct ir_op_info ir_op_infos[];
 extern const unsigned ir_opcode_count;
 
 enum ir_flag {
-    IR_VOLATILE = 1,  /* load, store */
-    IR_COPY = 2,      /* load, store: part of a copy of bytes, which may include padding */
-    IR_IN_BOUNDS = 4, /* offset: the pointer and the result lie in one object, or at its end */
-    IR_NO_WRAP = 8,   /* sext: in active lanes, the operand is far from the ends of its range */
-    IR_BUILT_IN = 16, /* load, store, branch: of a built-in; set only in a faithful variant */
+    IR_VOLATILE = 1,     /* load, store */
+    IR_COPY = 2,         /* load, store: part of a copy of bytes, which may include padding */
+    IR_NOT_NEGATIVE = 4, /* sext: in active lanes, so is the operand */
+    IR_NO_WRAP = 8,      /* sext: in active lanes, the operand is far from the ends of its range */
+    IR_BUILT_IN = 16,    /* load, store, branch: of a built-in; set only in a faithful variant */
+    IR_POLLS = 32,       /* turn: the value that its access reads is used */
+    IR_WORKING = 64,     /* turn: its loop also writes to one place after another */
 };
 
 enum { IR_MAX_COMPONENTS = 16, IR_MAX_WIDTH = 64, IR_MAX_GROUP = 1024 };
@@ -148,7 +150,7 @@ struct ir_signature {
 
 struct ir_interface {
     LIST(struct ir_signature) kernels;
-    ir_variables variables; /* the global ones, and the constant ones that those point at */
+    ir_variables variables; /* the global and constant ones */
 };
 
 struct ir_module {
@@ -163,8 +165,10 @@ struct ir_module {
     /* Set by the passes. */
     struct ir_op **ops;     /* by id */
     uint32_t width;         /* lanes in a sub-group */
+    uint32_t lap_depth;     /* the most loops around a gather op */
     uint64_t local_bytes;   /* of the variables; local parameters lie after them */
     uint64_t private_bytes; /* of one work-item */
+    uint32_t alignment;     /* the greatest of a local or private variable */
 };
 
 /* Precedes each argument of a print op. `count` elements of `size` bytes follow, padded to a
@@ -261,6 +265,28 @@ static inline bool ir_communicates(const struct ir_op *op)
 static inline unsigned ir_successor_count(const struct ir_block *block)
 {
     return (block->successors[0] != NULL) + (block->successors[1] != NULL);
+}
+
+/* The rest needs ordered blocks. */
+static inline bool ir_loop_holds(const struct ir_block *header, const struct ir_block *block)
+{
+    return header->id <= block->id && block->id <= header->latch->id;
+}
+
+static inline struct ir_block *ir_outermost_loop(const struct ir_block *block)
+{
+    struct ir_block *loop = block->loop;
+    while (loop && loop->outer)
+        loop = loop->outer;
+    return loop;
+}
+
+/* Lanes that stand after a later op than this can never come to `op`. If all the others of its
+ * sub-group do, an entry passes a gather op or a lap op without the scheduler. */
+static inline uint32_t ir_gather_reach(const struct ir_op *op)
+{
+    const struct ir_block *loop = ir_outermost_loop(op->block);
+    return loop ? loop->latch->last->id : op->id;
 }
 
 /* Which operand of `block`'s phis belongs to the edge from `predecessor`. */

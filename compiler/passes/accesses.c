@@ -21,23 +21,26 @@ static void fold_scale(struct ir_op *offset)
     offset->operands[1] = index->operands[0];
 }
 
-/* An index that moves a pointer within an object under VARIANT_LARGE is itself that small, so it
- * means the same signed as unsigned, and its neighbours in a row do not wrap. */
-static void mark_index(struct ir_module *module, struct ir_op *offset)
+/* The neighbours of an index into an object under VARIANT_LARGE do not wrap. From a pointer that is
+ * not far back it is itself that small, and so means the same signed as unsigned. */
+static void mark_index(struct ir_module *module, struct ir_op *offset, struct origin from)
 {
     fold_scale(offset);
     const struct ir_op *index = offset->operands[1];
     if ((index->code != IR_SEXT && index->code != IR_ZEXT) || index->operands[0]->type != IR_I32 ||
-        offset->immediate == 0 || offset->immediate >= VARIANT_LARGE)
+        offset->immediate == 0 || offset->immediate >= VARIANT_LARGE ||
+        (index->code == IR_ZEXT && from.may_be_far_back))
         return;
     struct ir_builder builder = ir_before(module, offset);
     offset->operands[1] = IR_EMIT(&builder, IR_SEXT, IR_I64, 0, index->operands[0]);
-    offset->operands[1]->flags = IR_NO_WRAP;
+    offset->operands[1]->flags =
+        IR_NO_WRAP | (index->code == IR_ZEXT ? IR_NOT_NEGATIVE : index->flags);
 }
 
 void prepare_accesses(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
+    const struct origin *origins = find_origins(module);
     IR_EACH_BLOCK (block, module)
         IR_EACH_OP (op, block) {
             if (op->code == IR_PART && op->operands[0]->components == 1) {
@@ -45,8 +48,8 @@ void prepare_accesses(struct vector_plan *plan)
             } else if (op->code == IR_PART && op->previous != op->operands[0]) {
                 struct ir_builder builder = ir_before(module, op->operands[0]->next);
                 ir_move(&builder, op);
-            } else if (op->code == IR_OFFSET && op->flags & IR_IN_BOUNDS && !plan->variant.large) {
-                mark_index(module, op);
+            } else if (op->code == IR_OFFSET && !plan->variant.large) {
+                mark_index(module, op, origins[op->operands[0]->id]);
             }
         }
     ir_apply_replacements(module);

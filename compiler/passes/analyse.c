@@ -62,7 +62,9 @@ void analyse(struct vector_plan *plan)
     ir_number(module);
     plan->values = ARENA_NEW(module->arena, struct value_plan, module->op_count);
     plan->blocks = ARENA_NEW(module->arena, struct block_plan, module->blocks.count);
+    plan->origins = find_origins(module);
     find_stall_points(plan);
+    find_rewritten_loads(plan);
     find_barriers_ahead(plan);
     for (bool changed = true; changed;) {
         find_shapes(plan);

@@ -18,7 +18,7 @@ static op_list *phis_of(struct closer *closer, const struct ir_op *value)
 /* The phi for `value` in the first block outside its loop that dominates `block`. */
 static struct ir_op *exit_phi(struct closer *closer, struct ir_op *value, struct ir_block *block)
 {
-    while (!loop_holds(value->block->loop, block->dominator))
+    while (!ir_loop_holds(value->block->loop, block->dominator))
         block = block->dominator;
     op_list *phis = phis_of(closer, value);
     LIST_EACH (phi, *phis)
@@ -39,7 +39,7 @@ static void close_operands(struct closer *closer, struct ir_op *op)
     for (unsigned i = 0; i < op->operand_count; i++) {
         struct ir_block *use = block_of_use(op, i);
         struct ir_op **value = &op->operands[i];
-        while ((*value)->block->loop && !loop_holds((*value)->block->loop, use))
+        while ((*value)->block->loop && !ir_loop_holds((*value)->block->loop, use))
             *value = exit_phi(closer, *value, use);
     }
 }

@@ -19,49 +19,18 @@ void cut_at_stall_points(struct ir_module *module)
     }
 }
 
-static void insert_after_phis(struct ir_module *module, struct ir_block *block, enum ir_opcode code)
-{
-    struct ir_op *first = block->first;
-    while (first->code == IR_PHI)
-        first = first->next;
-    struct ir_builder builder = ir_before(module, first);
-    ir_emit(&builder, code, IR_VOID, 0, 0, NULL);
-}
-
-/* Lanes that are all there anyway need no barrier. */
-static bool remove_idle_barriers(struct vector_plan *plan)
+/* Lanes that are all there anyway need not wait for one another. */
+static bool remove_idle_stall_points(struct vector_plan *plan)
 {
     bool changed = false;
     IR_EACH_BLOCK (block, plan->module) {
         struct block_plan *facts = &plan->blocks[block->id];
-        if (facts->convergent && facts->stall->code == IR_SUB_GROUP_BARRIER) {
+        if (facts->convergent && facts->stall->code != IR_BARRIER) {
             ir_remove(facts->stall);
             facts->stall = NULL;
             facts->convergent = false;
             changed = true;
         }
-    }
-    return changed;
-}
-
-/* Where a branch held a stall point, lanes that went the other way must not run on alone. */
-static bool insert_joins(struct vector_plan *plan)
-{
-    bool changed = false;
-    const struct ir_block *last_stall = NULL;
-    IR_EACH_BLOCK (block, plan->module) {
-        const struct block_plan *facts = &plan->blocks[block->id];
-        if (facts->merges && last_stall && block->last->code != IR_RETURN) {
-            const struct ir_block *branch = block->dominator;
-            while (branch->loop && !loop_holds(branch->loop, block))
-                branch = branch->loop->dominator;
-            if (branch->id < last_stall->id) {
-                insert_after_phis(plan->module, block, IR_JOIN);
-                changed = true;
-            }
-        }
-        if (facts->stall && !facts->convergent)
-            last_stall = block;
     }
     return changed;
 }
@@ -102,7 +71,8 @@ static bool limit_copies(struct vector_plan *plan)
         }
         const struct block_plan *facts = &plan->blocks[block->id];
         if (own->count > MAX_COPIES && facts->before_barrier && !facts->group_pending) {
-            insert_after_phis(module, block, IR_BARRIER);
+            struct ir_builder builder = ir_after_phis(module, block);
+            ir_emit(&builder, IR_BARRIER, IR_VOID, 0, 0, NULL);
             *own = (struct copies){1, {block->id}};
             changed = true;
         }
@@ -115,11 +85,9 @@ bool revise_stall_points(struct vector_plan *plan)
 {
     bool changed = false;
     /* With one barrier gone, lanes may turn out to be together at another. */
-    for (; remove_idle_barriers(plan); changed = true)
+    for (; remove_idle_stall_points(plan); changed = true)
         analyse(plan);
     if (!plan->has_stops)
         changed |= limit_copies(plan);
-    else if (plan->crosses_lanes)
-        changed |= insert_joins(plan);
     return changed;
 }

@@ -70,6 +70,15 @@ static uint64_t cost_of_accesses(const struct vector_plan *plan)
     return cost * plan->group_size;
 }
 
+/* Its report names work-items by their lanes. */
+static bool has_trap(const struct ir_module *module)
+{
+    for (uint32_t id = 0; id < module->op_count; id++)
+        if (module->ops[id]->code == IR_TRAP)
+            return true;
+    return false;
+}
+
 static bool has_scattered_access(const struct vector_plan *plan)
 {
     IR_EACH_BLOCK (block, plan->module)
@@ -84,7 +93,7 @@ void improve_grid(struct vector_plan *plan)
 {
     if (plan->variant.width || plan->variant.interruptible || plan->has_stops ||
         plan->crosses_lanes || plan->grid.extent[0] < 2 || plan->grid.extent[1] < 2 ||
-        !has_scattered_access(plan) || could_notice_width(plan->module))
+        !has_scattered_access(plan) || could_notice_width(plan->module) || has_trap(plan->module))
         return;
     struct grid best = plan->grid;
     uint64_t least = cost_of_accesses(plan) / 5 * 4;

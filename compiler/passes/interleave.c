@@ -93,9 +93,7 @@ static struct ir_op *constant(struct rewrite *rewrite, enum ir_type type, uint64
 static struct ir_op *advance(struct rewrite *rewrite, struct ir_op *pointer, struct ir_op *index,
                              uint64_t scale)
 {
-    struct ir_op *moved = IR_EMIT(&rewrite->builder, IR_OFFSET, IR_PTR, scale, pointer, index);
-    moved->flags = IR_IN_BOUNDS;
-    return moved;
+    return IR_EMIT(&rewrite->builder, IR_OFFSET, IR_PTR, scale, pointer, index);
 }
 
 /* Offsets are already scaled by the width, which is right but for the bytes inside a granule. */

@@ -50,7 +50,7 @@ static void add_to_sum(struct sum *sum, const struct ir_op *op, uint64_t scale, 
         return;
     if (op->code == IR_CONSTANT) {
         sum->constant += scale * op->immediate;
-    } else if (code == IR_OFFSET && (op->flags & IR_IN_BOUNDS || by_constant)) {
+    } else if (code == IR_OFFSET) {
         add_to_sum(sum, a, scale, depth + 1);
         add_to_sum(sum, b, scale * op->immediate, depth + 1);
     } else if (code == IR_ADD || code == IR_SUB) {
@@ -118,7 +118,6 @@ static void merge(struct ir_module *module, const struct member *members, unsign
     struct ir_op *operands[1 + IR_MAX_COMPONENTS], **values = operands + 1;
     struct ir_op *distance = ir_constant(module, IR_I64, (int64_t)members->at - anchor->at);
     operands[0] = IR_EMIT(&builder, IR_OFFSET, IR_PTR, 1, anchor->op->operands[0], distance);
-    operands[0]->flags = IR_IN_BOUNDS;
     for (const struct member *member = members; stores && member <= last; member++)
         for (unsigned i = 0; i < member->op->components; i++)
             *values++ = retype(&builder, member->op->operands[1 + i], type);

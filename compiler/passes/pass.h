@@ -9,6 +9,7 @@ void remove_dead_ops(struct ir_module *module);
 void make_reducible(struct ir_module *module);
 void order_blocks(struct ir_module *module);
 void insert_turns(struct ir_module *module);
+void insert_gathers(struct ir_module *module);
 uint32_t choose_width(struct ir_module *module, const struct variant *variant);
 bool could_notice_width(const struct ir_module *module);
 void lay_out_variables(struct ir_module *module);
@@ -31,6 +32,8 @@ void plan_segments(struct vector_plan *plan);
 void lay_out_registers(struct vector_plan *plan);
 
 /* The parts of `analyse`. */
+const struct origin *find_origins(struct ir_module *module);
+void find_rewritten_loads(struct vector_plan *plan);
 void find_shapes(struct vector_plan *plan);
 void find_live_values(struct vector_plan *plan);
 struct shape shape_of_id(struct vector_plan *plan, const struct ir_op *op);
@@ -63,14 +66,9 @@ static inline bool meets_whole_group(const struct ir_op *op)
            op->code == IR_GROUP_WAIT;
 }
 
-static inline bool loop_holds(const struct ir_block *header, const struct ir_block *block)
-{
-    return header->id <= block->id && block->id <= header->latch->id;
-}
-
 static inline bool is_outside(const struct ir_block *header, const struct ir_op *op)
 {
-    return !loop_holds(header, op->block);
+    return !ir_loop_holds(header, op->block);
 }
 
 /* Of a phi in a loop's header: its value for the next trip. */

@@ -51,6 +51,7 @@ const char *run_passes(struct ir_module *module, const struct variant *variant,
     make_reducible(module);
     order_blocks(module);
     insert_turns(module);
+    insert_gathers(module);
     lay_out_variables(module);
     module->width = choose_width(module, variant);
     *plan = variant->vector ? plan_vector_code(module, variant) : NULL;

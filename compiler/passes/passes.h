@@ -11,7 +11,8 @@ struct vector_plan;
 /* Afterwards:
  *  - blocks are ordered so that "lowest instruction pointer first" reconverges earliest: every
  *    edge goes forward but the jump from a loop's one latch, and the last block is the one return;
- *  - ops are numbered in that order, and a turn op stands wherever a loop may spin;
+ *  - ops are numbered in that order; a turn op stands wherever a loop may spin, and a gather op
+ *    wherever a stall may have parted the lanes of a cross-lane op;
  *  - the width and the offsets of local and private variables are set.
  * For a vector variant `plan` is set too, and the module is fit only for the code generator and
  * for looking up stall points. Returns NULL, or a message if the module is at fault. */

@@ -23,8 +23,16 @@ struct shape {
 
 #define NO_SLOT UINT64_MAX
 
+/* Where a pointer comes from. */
+struct origin {
+    const struct ir_op *object; /* its parameter or variable; NULL if that may be one of several */
+    bool is_known;              /* while the analysis runs */
+    bool may_be_far_back;       /* before the start of its object */
+};
+
 struct value_plan {
     struct shape shape;
+    bool rewritten;  /* a load of what may change before every sub-group has read it */
     bool invariant;  /* follows from IDs, arguments and constants alone */
     bool forced;     /* varying, since lanes that computed it apart may meet */
     bool recomputed; /* from its operands, in each block that uses it */
@@ -101,7 +109,9 @@ struct vector_plan {
     uint32_t group_size;   /* in lanes; 0 if any */
     bool crosses_lanes;    /* some op could tell which lanes run together */
     bool has_scalar_loops; /* that one lane runs alone */
+    bool communicates;     /* by atomics or volatile accesses */
     bool has_turns, has_stops, has_barriers;
+    const struct origin *origins; /* by op */
 
     struct value_plan *values;     /* by op */
     struct block_plan *blocks;     /* by block */

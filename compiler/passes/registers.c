@@ -56,14 +56,19 @@ static void place_vectors(struct vector_plan *plan)
     }
 }
 
-static void place_variables(struct vector_plan *plan)
+/* Returns the greatest alignment. */
+static uint64_t place_variables(struct vector_plan *plan)
 {
+    uint64_t most = 2 * LINE;
     for (uint32_t i = 0; i < plan->module->variables.count; i++) {
         struct private_plan *variable = &plan->privates[i];
-        bool aligned = plan->module->variables.items[i].alignment > LINE;
-        if (variable->bytes)
-            variable->offset = take(plan, variable->bytes, aligned ? 2 * LINE : LINE);
+        uint64_t alignment = plan->module->variables.items[i].alignment;
+        if (!variable->bytes)
+            continue;
+        variable->offset = take(plan, variable->bytes, alignment > LINE ? alignment : LINE);
+        most = alignment > most ? alignment : most;
     }
+    return most;
 }
 
 void lay_out_registers(struct vector_plan *plan)
@@ -72,11 +77,11 @@ void lay_out_registers(struct vector_plan *plan)
         take(plan, sizeof(uint64_t[2]) * plan->width, LINE);
     place_scalars(plan);
     place_vectors(plan);
-    place_variables(plan);
-    take(plan, 0, 2 * LINE);
+    uint64_t alignment = place_variables(plan);
+    take(plan, 0, alignment);
     /* Parts a whole page apart would compete for the same sets of the cache. */
-    if (plan->sub_group_bytes && plan->sub_group_bytes % 2048 == 0)
-        take(plan, 2 * LINE, LINE);
+    if (plan->sub_group_bytes && plan->sub_group_bytes % 2048 == 0 && alignment < 2048)
+        take(plan, alignment, LINE);
 }
 
 /* With no stall point, each sub-group ends before the next starts, and all use the same part. */

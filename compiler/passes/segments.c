@@ -11,7 +11,7 @@ enum { MAX_UNGUARDED_OPS = 12 };
 static struct ir_block *find_same_lanes(const struct vector_plan *plan, struct ir_block *block)
 {
     struct ir_block *first = block->dominator;
-    while (first && first->loop && !loop_holds(first->loop, block))
+    while (first && first->loop && !ir_loop_holds(first->loop, block))
         first = first->loop->dominator;
     if (!first || first->loop != block->loop)
         return NULL;

@@ -59,7 +59,7 @@ static bool count_op(const struct vector_plan *plan, const struct ir_block *head
     if (ir_effect_of(op) == EFFECT_CONTROL) {
         struct ir_block *const *next = op->block->successors;
         tally->ragged |= diverges(plan, op->block) &&
-                         !(loop_holds(header, next[0]) && loop_holds(header, next[1]));
+                         !(ir_loop_holds(header, next[0]) && ir_loop_holds(header, next[1]));
         return true;
     }
     bool is_free = op->code == IR_PHI || op->code == IR_PART || op->code == IR_OFFSET ||

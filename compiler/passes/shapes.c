@@ -37,8 +37,11 @@ static struct shape shape_of_read(struct vector_plan *plan, const struct ir_op *
     struct shape address = *shape_of(plan, op->operands[0]);
     if (address.offsets || address.guessed)
         return shape_unknown(VARYING, op->type);
-    bool may_change =
-        op->code == IR_ATOMIC || op->flags & IR_VOLATILE || plan->blocks[op->block->id].apart;
+    /* Where only some work-items run, atomics may let one read after another has written. */
+    const struct block_plan *facts = &plan->blocks[op->block->id];
+    bool may_change = op->code == IR_ATOMIC || op->flags & IR_VOLATILE || facts->apart ||
+                      plan->values[op->id].rewritten ||
+                      (facts->group_pending && plan->communicates);
     if (address.spread == SAME_IN_GROUP && may_change)
         address.spread = SAME_IN_SUB_GROUP;
     return shape_unknown(address.spread, op->type);
@@ -174,8 +177,10 @@ static void follow_stall_point(struct sweep *sweep)
         facts->convergent = !skewed && facts->stall->code == IR_BARRIER;
         apart = !facts->convergent;
     } else if (facts->stall) {
+        enum ir_opcode code = facts->stall->code;
         facts->convergent =
-            facts->stall->code == IR_SUB_GROUP_BARRIER && !apart && others_return(plan, facts);
+            !apart && (code == IR_GATHER || code == IR_LAP ||
+                       (code == IR_SUB_GROUP_BARRIER && others_return(plan, facts)));
         apart = !facts->convergent;
     }
     for (unsigned i = 0; i < ir_successor_count(sweep->block); i++) {

@@ -1,8 +1,9 @@
 /* Puts turn ops in the loops that can wait for another work-item. Needs order_blocks.
  *
  * A loop that uses the result of an atomic or shared volatile read gets one before each such
- * access. A loop whose iterations are all alike is a spin that lacks its `volatile`, or a mistake.
- * It gets them too, so that it ends in a report and not in a hang. */
+ * access, unless it only counts its iterations: then it ends whatever others do. A loop whose
+ * iterations are all alike is a spin that lacks its `volatile`, or a mistake. It gets them too, so
+ * that it ends in a report and not in a hang. */
 #include "compiler/passes/pass.h"
 
 static bool is_shared_load(const struct ir_op *op)
@@ -10,33 +11,92 @@ static bool is_shared_load(const struct ir_op *op)
     return op->code == IR_LOAD && op->space != IR_PRIVATE;
 }
 
-static struct ir_block *outermost_loop(const struct ir_block *block)
+enum { DEEPEST_EXPRESSION = 6 };
+
+/* Whether the value follows from what the loop does not change, and from its counters if so
+ * allowed. */
+static bool is_foreseeable(const struct ir_block *loop, const struct ir_op *op, bool may_count,
+                           unsigned depth)
 {
-    struct ir_block *loop = block->loop;
-    while (loop && loop->outer)
-        loop = loop->outer;
-    return loop;
+    if (is_outside(loop, op))
+        return true;
+    if (op->code == IR_PHI)
+        return may_count && op->block == loop && step_of_counter(op);
+    if (ir_effect_of(op) != EFFECT_NONE || depth == DEEPEST_EXPRESSION)
+        return false;
+    for (unsigned i = 0; i < op->operand_count; i++)
+        if (!is_foreseeable(loop, op->operands[i], may_count, depth + 1))
+            return false;
+    return true;
 }
 
-static bool *find_spins(struct ir_module *module)
+static bool runs_in_every_lap(const struct ir_block *loop, const struct ir_block *block)
+{
+    const struct ir_block *above = loop->latch;
+    while (above->id > block->id)
+        above = above->dominator;
+    return above == block;
+}
+
+/* A loop with no way out waits for nothing either, but is to be reported. */
+static bool only_counts(const struct ir_module *module, const struct ir_block *loop)
+{
+    for (uint32_t id = loop->id; id <= loop->latch->id; id++) {
+        const struct ir_block *block = module->blocks.items[id];
+        if (block->last->code != IR_BRANCH || (ir_loop_holds(loop, block->successors[0]) &&
+                                               ir_loop_holds(loop, block->successors[1])))
+            continue;
+        const struct ir_op *condition = block->last->operands[0];
+        if (!runs_in_every_lap(loop, block) || !is_foreseeable(loop, condition, true, 0) ||
+            is_foreseeable(loop, condition, false, 0))
+            return false;
+    }
+    return true;
+}
+
+/* By header: whether the loop, or one around it, does more than count. */
+static bool *find_open_loops(struct ir_module *module)
+{
+    bool *is_open = ARENA_NEW(module->arena, bool, module->blocks.count);
+    IR_EACH_BLOCK (block, module)
+        if (block->loop == block)
+            is_open[block->id] =
+                (block->outer && is_open[block->outer->id]) || !only_counts(module, block);
+    return is_open;
+}
+
+/* By header: whether the loop's own blocks write to one place after another. */
+static bool *find_working_loops(struct ir_module *module)
+{
+    bool *works = ARENA_NEW(module->arena, bool, module->blocks.count);
+    IR_EACH_BLOCK (block, module)
+        IR_EACH_OP (op, block)
+            if (block->loop && op->code == IR_STORE && op->space != IR_PRIVATE)
+                works[block->loop->id] |= !is_foreseeable(block->loop, op->operands[0], false, 0);
+    return works;
+}
+
+/* By outermost header. Also marks, by op, the accesses whose results such a loop uses. */
+static bool *find_spins(struct ir_module *module, bool *is_used)
 {
     bool *may_spin = ARENA_NEW(module->arena, bool, module->blocks.count);
     IR_EACH_BLOCK (block, module) {
-        const struct ir_block *loop = outermost_loop(block);
+        const struct ir_block *loop = ir_outermost_loop(block);
         if (!loop)
             continue;
         IR_EACH_OP (op, block)
             for (unsigned i = 0; i < op->operand_count; i++)
-                if (ir_communicates(op->operands[i]) && loop_holds(loop, op->operands[i]->block))
-                    may_spin[loop->id] = true;
+                if (ir_communicates(op->operands[i]) && ir_loop_holds(loop, op->operands[i]->block))
+                    may_spin[loop->id] = is_used[op->operands[i]->id] = true;
     }
     return may_spin;
 }
 
-static void turn_before(struct ir_module *module, struct ir_op *access)
+static void turn_before(struct ir_module *module, struct ir_op *access, uint16_t flags)
 {
     struct ir_builder builder = ir_before(module, access);
-    IR_EMIT(&builder, IR_TURN, IR_VOID, ir_access_bytes(access), access->operands[0]);
+    IR_EMIT(&builder, IR_TURN, IR_VOID, ir_access_bytes(access), access->operands[0])->flags =
+        flags;
 }
 
 /* Whether an iteration leaves nothing to the next: no value, no memory and no other set of lanes.
@@ -63,7 +123,7 @@ static void give_turns_to_repeats(struct ir_module *module, struct ir_block *hea
     for (uint32_t id = header->id; id <= header->latch->id; id++)
         IR_EACH_OP (op, module->blocks.items[id])
             if (is_shared_load(op)) {
-                turn_before(module, op);
+                turn_before(module, op, IR_POLLS);
                 watches_memory = true;
             }
     if (watches_memory)
@@ -74,13 +134,17 @@ static void give_turns_to_repeats(struct ir_module *module, struct ir_block *hea
 
 void insert_turns(struct ir_module *module)
 {
-    const bool *may_spin = find_spins(module);
+    bool *is_used = ARENA_NEW(module->arena, bool, module->op_count);
+    const bool *may_spin = find_spins(module, is_used), *is_open = find_open_loops(module);
+    const bool *works = find_working_loops(module);
     IR_EACH_BLOCK (block, module) {
-        const struct ir_block *loop = outermost_loop(block);
-        if (loop && may_spin[loop->id])
+        const struct ir_block *loop = ir_outermost_loop(block);
+        if (loop && may_spin[loop->id] && is_open[block->loop->id])
             IR_EACH_OP (op, block)
                 if (ir_communicates(op))
-                    turn_before(module, op);
+                    turn_before(module, op,
+                                (is_used[op->id] ? IR_POLLS : 0) |
+                                    (works[block->loop->id] ? IR_WORKING : 0));
     }
     for (uint32_t id = module->blocks.count; id-- > 0;) {
         struct ir_block *block = module->blocks.items[id];

@@ -15,6 +15,7 @@ static uint64_t lay_out(struct ir_module *module, enum ir_space space)
         size = variable->offset + variable->size;
         alignment = wanted > alignment ? wanted : alignment;
     }
+    module->alignment = alignment > module->alignment ? alignment : module->alignment;
     return space == IR_PRIVATE ? round_up(size, alignment) : size;
 }
 

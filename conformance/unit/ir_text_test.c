@@ -34,7 +34,7 @@ static const char sample[] =
     "    branch %5 to b1 else b2\n"
     "\n"
     "b2: from b1\n"
-    "    %6 = offset(-4) in_bounds %1, %2\n"
+    "    %6 = offset(-4) %1, %2\n"
     "    %7 = atomic(compare_exchange, acquire, device) i32 global %6, -1, 0x80000000\n"
     "    %8 = load(8) f32 x2 generic volatile %6\n"
     "    %9 = part(1) f32 %8\n"

@@ -22,7 +22,8 @@ static int set_up(void **state)
 {
     (void)state;
     assert_true(scheduler_create(&scheduler, 4, 64));
-    scheduler_reset(&scheduler, WIDTH, 2);
+    static const struct ir_module module = {.width = WIDTH};
+    scheduler_reset(&scheduler, &module, 2);
     scheduler_admit(&scheduler, 0, ALL);
     scheduler_admit(&scheduler, 1, ALL);
     scheduler_defer(&scheduler, (struct entry){ALL, 0, 1});

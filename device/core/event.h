@@ -23,6 +23,7 @@ enum core_event_kind {
     CORE_SPLIT,   /* at the branch `op`, `lanes` go to its first successor and `others` do not */
     CORE_MERGE,   /* `lanes` join `others`, which stand at `op` */
     CORE_STALL,   /* `lanes` cannot go on after `op`, because of `barrier` */
+    CORE_GATHER,  /* `lanes` wait for `others` at the gather op `op` */
     CORE_GIVE_UP, /* `lanes` give up their turn at `op` */
     CORE_RETURN,  /* `lanes` return */
 

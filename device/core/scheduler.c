@@ -6,6 +6,7 @@
 bool scheduler_create(struct scheduler *scheduler, uint32_t named_barriers, uint32_t most_items)
 {
     *scheduler = (struct scheduler){.table.entries = malloc(most_items * sizeof(struct entry))};
+    scheduler->gathering.table = &scheduler->table;
     return gateway_create(&scheduler->gateway, named_barriers, most_items, &scheduler->table.ready,
                           &scheduler->listener) &&
            scheduler->table.entries;
@@ -14,13 +15,16 @@ bool scheduler_create(struct scheduler *scheduler, uint32_t named_barriers, uint
 void scheduler_destroy(struct scheduler *scheduler)
 {
     gateway_destroy(&scheduler->gateway);
+    free(scheduler->gathering.items);
     free(scheduler->table.entries);
 }
 
-void scheduler_reset(struct scheduler *scheduler, uint32_t width, uint32_t sub_groups)
+void scheduler_reset(struct scheduler *scheduler, const struct ir_module *module,
+                     uint32_t sub_groups)
 {
-    table_reset(&scheduler->table, width, sub_groups);
-    gateway_reset(&scheduler->gateway, width);
+    table_reset(&scheduler->table, module->width, sub_groups);
+    gateway_reset(&scheduler->gateway, module->width);
+    gathering_reset(&scheduler->gathering, module);
     scheduler->sub_group = 0;
     scheduler->useful_turns = 0;
     scheduler->restless = false;
@@ -43,6 +47,8 @@ static void take(struct scheduler *scheduler, struct entry entry)
 
 bool scheduler_take_from(struct scheduler *scheduler, uint32_t sub_group, struct entry *entry)
 {
+    if (scheduler->gathering.is_in_use)
+        gathering_settle(&scheduler->gathering, sub_group);
     *entry = policy_choose(&scheduler->policy, &scheduler->table, sub_group);
     if (entry->lanes)
         take(scheduler, *entry);
@@ -61,7 +67,7 @@ static bool take_by_policy(struct scheduler *scheduler, struct entry *entry)
     return false;
 }
 
-bool scheduler_take(struct scheduler *scheduler, struct entry *entry)
+static bool take_ready(struct scheduler *scheduler, struct entry *entry)
 {
     if (scheduler->policy.kind != POLICY_SWITCHING)
         return take_by_policy(scheduler, entry);
@@ -78,8 +84,80 @@ bool scheduler_take(struct scheduler *scheduler, struct entry *entry)
     return true;
 }
 
+/* Whether a barrier holds up one of the awaited lanes, and cannot release without the company. */
+static bool blocks_awaited(const struct scheduler *scheduler, struct company company)
+{
+    const struct gateway *gateway = &scheduler->gateway;
+    struct lanes own = table_lanes(&scheduler->table, company.entry);
+    struct lanes awaited = with_mask(own, company.awaited);
+    for (uint32_t i = 0; i < gateway->barrier_count; i++) {
+        const struct barrier *barrier = &gateway->barriers[i];
+        if (!item_set_among(&barrier->waiting, awaited) && !item_set_among(&barrier->held, awaited))
+            continue;
+        struct item_set silent = item_set_without(
+            barrier->count ? &gateway->live : &barrier->registered, &barrier->signalled);
+        bool has_own = item_set_among(&silent, own);
+        item_set_remove(&silent, own);
+        if (has_own &&
+            (!barrier->count || item_set_count(&silent) < barrier->count - barrier->signals))
+            return true;
+    }
+    return false;
+}
+
+/* Lanes that wait for an earlier gather op are never first. A shuffle that would read a missing
+ * lane comes last. */
+struct company scheduler_first_to_go(const struct scheduler *scheduler)
+{
+    const struct gathering *gathering = &scheduler->gathering;
+    struct item_set left = gathering->waiting;
+    struct company best = {0};
+    unsigned best_rank = 0;
+    EACH_ITEM (item, &left) {
+        struct company company = gathering_company(gathering, item);
+        struct lanes lanes = table_lanes(&scheduler->table, company.entry);
+        item_set_remove(&left, lanes);
+        unsigned rank = 1 + blocks_awaited(scheduler, company) + 2 * !company.reads_awaited;
+        if (rank > best_rank &&
+            !item_set_among(&gathering->waiting, with_mask(lanes, company.awaited))) {
+            best = company;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+/* When all lanes that do not wait at a gather op are stalled on barriers, none of them can come. */
+bool scheduler_free_gathered(struct scheduler *scheduler)
+{
+    struct divergence_table *table = &scheduler->table;
+    struct item_set was_waiting = scheduler->gathering.waiting;
+    for (uint32_t sub_group = 0; sub_group < table->sub_groups; sub_group++)
+        gathering_settle(&scheduler->gathering, sub_group);
+    if (!item_set_covers(&scheduler->gathering.waiting, &was_waiting))
+        return true;
+    if (!item_set_is_empty(&table->resting))
+        return false;
+    struct company company = scheduler_first_to_go(scheduler);
+    if (company.entry.lanes)
+        gathering_go_without(&scheduler->gathering, company);
+    return company.entry.lanes != 0;
+}
+
+bool scheduler_take(struct scheduler *scheduler, struct entry *entry)
+{
+    if (!scheduler->gathering.is_in_use)
+        return take_ready(scheduler, entry);
+    gathering_settle(&scheduler->gathering, scheduler->sub_group);
+    while (!take_ready(scheduler, entry))
+        if (!scheduler_free_gathered(scheduler))
+            return false;
+    return true;
+}
+
 void scheduler_take_all(struct scheduler *scheduler)
 {
+    gathering_reset(&scheduler->gathering, scheduler->gathering.module);
     table_reset(&scheduler->table, scheduler->table.width, scheduler->table.sub_groups);
 }
 
@@ -104,7 +182,7 @@ void scheduler_split(struct scheduler *scheduler, uint32_t op, struct entry take
     scheduler_defer(scheduler, other);
 }
 
-/* A loop that gets work done is probably finite, and the code after it may count on reconvergence.
+/* A loop that gets work done is probably finite, and the code after it runs faster for all lanes.
  * So for a while the whole sub-group rests with it, and no lane runs ahead. Each work-group that
  * outlasts this tolerance halves it for the next. */
 static bool keeps_together(struct scheduler *scheduler, struct turns *turns, bool useful)
@@ -231,6 +309,22 @@ bool scheduler_return(struct scheduler *scheduler, struct entry entry)
     scheduler->listener.op = entry.next;
     ANNOUNCE(&scheduler->listener, .kind = CORE_RETURN, .lanes = lanes);
     return gateway_return(&scheduler->gateway, lanes);
+}
+
+bool scheduler_gather(struct scheduler *scheduler, struct entry entry, const uint64_t *sources)
+{
+    struct gathering *gathering = &scheduler->gathering;
+    if (!gathering_wait(gathering, entry, sources))
+        return false;
+    if (!scheduler->listener.hear)
+        return true;
+    struct lanes lanes = table_lanes(&scheduler->table, entry);
+    uint64_t awaited =
+        gathering_company(gathering, lanes.base + __builtin_ctzll(lanes.mask)).awaited;
+    scheduler->listener.op = entry.next - 1;
+    if (awaited)
+        ANNOUNCE(&scheduler->listener, .kind = CORE_GATHER, .lanes = lanes, .others = awaited);
+    return true;
 }
 
 enum round_end scheduler_round_end(const struct scheduler *scheduler)

@@ -8,11 +8,13 @@
 
 #include "device/core/divergence.h"
 #include "device/core/gateway.h"
+#include "device/core/gather.h"
 #include "device/core/policy.h"
 
 struct scheduler {
     struct divergence_table table;
     struct gateway gateway;
+    struct gathering gathering;
     struct listener listener;
     struct policy policy;
     uint32_t sub_group;    /* that ran last */
@@ -26,8 +28,12 @@ bool scheduler_create(struct scheduler *scheduler, uint32_t named_barriers, uint
 void scheduler_destroy(struct scheduler *scheduler);
 
 /* Starts a work-group. Every work-item is then admitted, as running, before any is handed back. */
-void scheduler_reset(struct scheduler *scheduler, uint32_t width, uint32_t sub_groups);
+void scheduler_reset(struct scheduler *scheduler, const struct ir_module *module,
+                     uint32_t sub_groups);
 void scheduler_admit(struct scheduler *scheduler, uint32_t sub_group, uint64_t lanes);
+
+/* When nothing is ready, frees the lanes at a gather op that can wait no longer. False if none. */
+bool scheduler_free_gathered(struct scheduler *scheduler);
 
 /* Takes the entry to run next. False at the end of a round. */
 bool scheduler_take(struct scheduler *scheduler, struct entry *entry);
@@ -60,6 +66,13 @@ void scheduler_give_up(struct scheduler *scheduler, struct turns *turns, struct 
 bool scheduler_call(struct scheduler *scheduler, struct entry entry, const struct ir_op *op,
                     const uint64_t *const operands[2]);
 bool scheduler_return(struct scheduler *scheduler, struct entry entry);
+
+/* The entry stands just after a gather op. See gathering_wait. */
+bool scheduler_gather(struct scheduler *scheduler, struct entry entry, const uint64_t *sources);
+
+/* With nothing ready, the waiting lanes that should be the first to go on without those that they
+ * wait for. It has no lanes if none wait. */
+struct company scheduler_first_to_go(const struct scheduler *scheduler);
 
 enum round_end {
     ROUND_FINISHED, /* every work-item has returned */

@@ -18,6 +18,11 @@ uint64_t turns_random(struct turns *turns)
     return bits ^ bits >> 31;
 }
 
+uint64_t turns_lull_for(uint64_t length)
+{
+    return length * LULL_PER_OP;
+}
+
 int32_t turns_draw(struct turns *turns, bool restless)
 {
     uint64_t random = turns_random(turns);

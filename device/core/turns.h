@@ -20,6 +20,9 @@ struct turns {
 struct turns turns_from_seed(uint64_t seed);
 uint64_t turns_random(struct turns *turns);
 
+/* The lull after which turns have grown by `length`. */
+uint64_t turns_lull_for(uint64_t length);
+
 /* The number of turn ops in a new turn. `restless` asks for lengths of every magnitude. */
 int32_t turns_draw(struct turns *turns, bool restless);
 

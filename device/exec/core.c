@@ -30,16 +30,26 @@ bool core_end_turn(struct core *core, const struct work_group *group)
 {
     bool useful =
         !core->single_steps && turns_judge(&core->turns, core->turn_length, core->frame.changed);
+    core->turn_ops += (uint64_t)core->turn_length;
     start_turn(core, group->scheduler.restless);
     return useful;
 }
 
+void core_trap(struct core *core, const struct work_group *group, const struct ir_op *op,
+               struct lanes lanes)
+{
+    if (launch_fail(core->launch, LAUNCH_FAILED))
+        report_trap(core->launch, group, op, lanes);
+}
+
 void core_misuse(struct core *core, const struct work_group *group)
 {
-    if (group->scheduler.gateway.misuse.kind == MISUSE_NO_MEMORY)
+    const struct scheduler *scheduler = &group->scheduler;
+    if (scheduler->gateway.misuse.kind == MISUSE_NO_MEMORY || scheduler->gathering.is_out_of_memory)
         launch_fail(core->launch, LAUNCH_NO_MEMORY);
     else if (launch_fail(core->launch, LAUNCH_FAILED))
-        report_misuse(core->launch, group);
+        (scheduler->gathering.late.mask ? report_missed_shuffle : report_misuse)(core->launch,
+                                                                                 group);
 }
 
 void core_adopt(struct core *core, struct work_group *group)
@@ -54,7 +64,7 @@ void core_adopt(struct core *core, struct work_group *group)
     place->core = core->number;
     group->state = ROUND_RESTING;
     group->scheduler.listener.hear = NULL;
-    scheduler_reset(&group->scheduler, width, place->sub_groups);
+    scheduler_reset(&group->scheduler, core->launch->module, place->sub_groups);
 }
 
 static void use_memory_of(struct core *core, struct work_group *group)
@@ -71,11 +81,12 @@ static void run_round(struct core *core, struct work_group *group)
     struct entry entry;
     uint64_t progress = core->progress;
     while (!launch_is_interrupted(launch)) {
-        if (!scheduler_take(&group->scheduler, &entry)) {
+        if (scheduler_take(&group->scheduler, &entry)) {
+            launch->engine->run_entry(core, group, entry);
+        } else if (!go_without_spinners(launch, &group->scheduler, ANY_SUB_GROUP)) {
             group->state = scheduler_round_end(&group->scheduler);
             break;
         }
-        launch->engine->run_entry(core, group, entry);
     }
     core->progress += core->frame.changed + (group->state == ROUND_FINISHED);
     core->frame.changed = 0;
@@ -263,6 +274,8 @@ static bool rotate_for(struct core *core, uint64_t interval)
                 deadlock_note_quiet(core);
             else
                 deadlock_note_busy(core);
+            if (polling_is_due(core))
+                deadlock_look_for_polling(core);
         } else if (rotations >= interval ||
                    (rotations == FIRST_INTERVAL && goes_in_circles(core, core->suspended))) {
             return true;

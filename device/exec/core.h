@@ -25,7 +25,9 @@ struct core {
 
     /* For proving a deadlock. */
     uint64_t quiet_rotations, rotations_before_proof, quiet_since, busy_rotations;
-    struct core *next; /* parked or idle */
+    uint64_t turn_ops, polling_due; /* run in this launch; and when to look for polling next */
+    bool is_polling;                /* when it last looked */
+    struct core *next;              /* parked or idle */
 
     /* For the interpreter. */
     struct step step; /* `op` is NULL between entries */
@@ -102,5 +104,8 @@ void core_adopt(struct core *core, struct work_group *group);
 /* The turn is used up. Returns whether it was useful, and starts another. */
 bool core_end_turn(struct core *core, const struct work_group *group);
 
-/* The gateway has refused a call. */
+void core_trap(struct core *core, const struct work_group *group, const struct ir_op *op,
+               struct lanes lanes);
+
+/* The scheduler has refused a call. */
 void core_misuse(struct core *core, const struct work_group *group);

@@ -4,6 +4,9 @@
  * for every work-group, with nothing else running, and sees that plain stores changed nothing
  * either. The launch is then stuck as memory stands. That is a deadlock if it lasts for a while in
  * which no other command runs, and the host is in no position to write what a work-item spins on.
+ *
+ * Cores that only poll park in the same way. That proves nothing, but it is enough for lanes at a
+ * ballot to go on without the spinners, and for a notice that the launch has long been waiting.
  */
 #include "device/exec/deadlock.h"
 
@@ -19,6 +22,8 @@
 #define GRACE (1 * SECONDS)
 enum { SPELLS_WITH_ANOTHER_QUEUE = 5 };
 
+#define NOTICE_AFTER (10 * SECONDS)
+#define WAIT_FOR_JUDGE (100 * MILLISECONDS)
 #define SHORTEST_NAP (20 * MICROSECONDS)
 #define LONGEST_NAP (10 * MILLISECONDS)
 
@@ -194,19 +199,99 @@ static uint32_t spells_of_grace(const struct launch_request *request, enum reach
     return state == HOST_WAITS ? SPELLS_WITH_ANOTHER_QUEUE : state == HOST_HAS_NO_QUEUE;
 }
 
+static void set_polling(struct core *core, bool is_polling)
+{
+    core->launch->polling_cores += is_polling - core->is_polling;
+    core->is_polling = is_polling;
+}
+
+static uint64_t parked_progress(const struct launch *launch)
+{
+    uint64_t progress = 0;
+    for (const struct core *core = launch->parked; core; core = core->next)
+        progress += core->progress;
+    return progress;
+}
+
+static bool all_poll(struct core *core, enum reach *reach, bool *is_working)
+{
+    for (const struct core *owner = core->launch->parked; owner; owner = owner->next) {
+        if (!only_poll(core, owner->suspended, owner->suspended_count, is_working))
+            return false;
+        for (struct work_group *group = owner->suspended; group; group = group->next)
+            widen_reach(reach, core->launch, group);
+    }
+    return true;
+}
+
+/* Lets one company of lanes go on without those that spin. Without a proof, its work-group first
+ * gets a long run of its own, and a shuffle never gives up a lane that it reads. */
+static bool end_a_wait(struct core *core, bool is_proved)
+{
+    for (const struct core *owner = core->launch->parked; owner; owner = owner->next)
+        for (struct work_group *group = owner->suspended; group; group = group->next) {
+            struct company company = scheduler_first_to_go(&group->scheduler);
+            if (!company.entry.lanes || (company.reads_awaited && !is_proved))
+                continue;
+            if (is_proved || only_poll(core, group, 1, &(bool){0}))
+                give_up_waiting(core->launch, &group->scheduler);
+            return true;
+        }
+    return false;
+}
+
+static void give_up_proof(struct launch *launch)
+{
+    deadlock_forget(launch);
+    for (struct core *parked = launch->parked; parked; parked = parked->next)
+        be_more_patient(parked);
+}
+
+static void start_afresh(struct launch *launch)
+{
+    give_up_proof(launch);
+    launch->judged_at = launch->polling_since = 0;
+    for (struct core *parked = launch->parked; parked; parked = parked->next)
+        set_polling(parked, false);
+}
+
 /* Every core of the launch is parked, and stays so. */
 static void judge(struct core *core)
 {
     struct launch *launch = core->launch;
-    uint64_t epoch_before = epoch(launch);
+    uint64_t epoch_before = epoch(launch), progress = parked_progress(launch);
     enum reach reach = REACH_NOBODY;
-    if (!is_stuck(core, &reach)) {
-        deadlock_forget(launch);
-        for (struct core *parked = launch->parked; parked; parked = parked->next)
-            be_more_patient(parked);
+    bool is_working = false, is_proved = is_stuck(core, &reach);
+    bool circles_have_ended = progress != parked_progress(launch);
+    for (const struct core *parked = launch->parked; parked; parked = parked->next)
+        circles_have_ended &= parked->quiet_since != 0;
+    if (!is_proved && (circles_have_ended || !all_poll(core, &reach, &is_working))) {
+        start_afresh(launch);
         return;
     }
+    /* Spins that count their tries in memory change it all the time. Others were woken meanwhile.
+     */
+    bool was_woken = progress != launch->polled_progress && progress == parked_progress(launch);
+    launch->judged_at = clock_now();
+    if (!launch->polling_since || was_woken)
+        launch->polling_since = launch->judged_at;
+    uint64_t waited = launch->judged_at - launch->polling_since;
     uint32_t spells = spells_of_grace(launch->request, reach);
+    bool others_could_write = spells != 1 || commands.begun - commands.ended > 1;
+    if ((reach == REACH_NOBODY || !others_could_write || waited >= GRACE) &&
+        end_a_wait(core, is_proved)) {
+        start_afresh(launch);
+        return;
+    }
+    launch->polled_progress = parked_progress(launch);
+    if (waited >= NOTICE_AFTER && !is_working && !launch->has_given_notice) {
+        launch->has_given_notice = true;
+        report_long_wait(launch, NOTICE_AFTER / SECONDS);
+    }
+    if (!is_proved) {
+        give_up_proof(launch);
+        return;
+    }
     bool is_alone =
         launch->stuck_epoch == epoch(launch) && commands.begun - commands.ended == commands.stuck;
     bool has_lasted = launch->is_given_up_on && (is_alone || reach == REACH_NOBODY);
@@ -235,13 +320,16 @@ static void unpark(struct core *core)
     launch->parked_count--;
 }
 
-/* A nap is a small part of the time waited so far, so it adds little to the wait. */
-static void park(struct core *core)
+static bool judgement_is_due(const struct launch *launch)
+{
+    return launch->polling_cores == launch->cores_come - launch->cores_gone &&
+           clock_now() > launch->judged_at + GRACE;
+}
+
+static void park(struct core *core, uint64_t nap)
 {
     struct launch *launch = core->launch;
     uint64_t now = clock_now();
-    core->quiet_since = core->quiet_since ? core->quiet_since : now;
-    uint64_t nap = SHORTEST_NAP + (now - core->quiet_since) / 8;
 
     pthread_mutex_lock(&launch->lock);
     while (launch->prover)
@@ -257,12 +345,38 @@ static void park(struct core *core)
         judge(core);
         pthread_mutex_lock(&launch->lock);
     } else {
-        wait_until(&launch->changed, &launch->lock, now + (nap < LONGEST_NAP ? nap : LONGEST_NAP));
+        wait_until(&launch->changed, &launch->lock,
+                   now + (judgement_is_due(launch) ? WAIT_FOR_JUDGE : nap));
         while (launch->prover)
             pthread_cond_wait(&launch->changed, &launch->lock);
     }
     unpark(core);
     pthread_mutex_unlock(&launch->lock);
+}
+
+/* A nap is a small part of the time waited so far, so it adds little to the wait. */
+static uint64_t next_nap(struct core *core)
+{
+    uint64_t now = clock_now();
+    core->quiet_since = core->quiet_since ? core->quiet_since : now;
+    uint64_t nap = SHORTEST_NAP + (now - core->quiet_since) / 8;
+    return nap < LONGEST_NAP ? nap : LONGEST_NAP;
+}
+
+bool polling_is_due(const struct core *core)
+{
+    return core->turn_ops >= core->polling_due ||
+           (core->is_polling && judgement_is_due(core->launch));
+}
+
+void deadlock_look_for_polling(struct core *core)
+{
+    if (core->turn_ops >= core->polling_due) {
+        set_polling(core, only_poll(core, core->suspended, core->suspended_count, &(bool){0}));
+        core->polling_due = next_look_for_polling(core);
+    }
+    if (core->is_polling && judgement_is_due(core->launch))
+        park(core, 0);
 }
 
 void deadlock_note_quiet(struct core *core)
@@ -271,7 +385,8 @@ void deadlock_note_quiet(struct core *core)
         return;
     uint64_t progress = core->progress;
     if (all_go_in_circles(core, core, NULL)) {
-        park(core);
+        set_polling(core, true);
+        park(core, next_nap(core));
     } else if (core->progress != progress) {
         deadlock_note_progress(core);
     } else {
@@ -360,6 +475,8 @@ void deadlock_note_busy(struct core *core)
 
 void deadlock_note_progress(struct core *core)
 {
+    if (core->quiet_since) /* it went in circles */
+        set_polling(core, false);
     core->quiet_rotations = core->quiet_since = 0;
     be_more_patient(core);
     deadlock_forget(core->launch);
@@ -368,7 +485,8 @@ void deadlock_note_progress(struct core *core)
 void deadlock_join(struct core *core)
 {
     core->launch->cores_come++;
-    core->busy_rotations = 0;
+    core->busy_rotations = core->turn_ops = 0;
+    core->polling_due = next_look_for_polling(core);
     deadlock_note_progress(core);
 }
 
@@ -381,5 +499,6 @@ void deadlock_leave(struct core *core)
             unpark(core);
         pthread_mutex_unlock(&launch->lock);
     }
+    set_polling(core, false);
     launch->cores_gone++;
 }

@@ -1,7 +1,7 @@
 /* Telling a spin that can never end from a loop that is merely long. */
 #pragma once
 
-#include "device/exec/core.h"
+#include "device/exec/polling.h"
 
 /* Single-steps a suspended work-group for a few rounds. True if its whole state comes back to what
  * it was, with no atomic or volatile write having altered memory. */
@@ -35,6 +35,11 @@ static inline bool livelock_proof_is_due(const struct core *core)
     return core->launch->policy.kind == POLICY_STACK && count >= FIRST_BUSY_ROTATIONS &&
            !(count & (count - 1));
 }
+
+/* A spin that counts its tries never goes in a circle. A core that can start no work-group looks
+ * for those whenever polling_is_due. This too may put the thread to sleep for a moment. */
+bool polling_is_due(const struct core *core);
+void deadlock_look_for_polling(struct core *core);
 
 /* Drops whatever has been proved about the launch. */
 void deadlock_forget(struct launch *launch);

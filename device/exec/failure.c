@@ -217,6 +217,9 @@ static void tell_of_company(struct story *story, const struct item_set *company,
     else if (op && op->code == IR_TURN &&
              item_set_has(&story->group->scheduler.table.resting, first))
         (op->immediate ? tell_of_spin : tell_of_endless_loop)(story, company, op);
+    else if (item_set_has(&story->group->scheduler.gathering.waiting, first))
+        report_note(report, location_of(story, first), "%s for other lanes of the sub-group",
+                    items_do(story, company, "wait"));
     else if (op && ir_effect_of(op) == EFFECT_GATEWAY &&
              op->id != table_find(&story->group->scheduler.table, first))
         report_note(report, location_of(story, first),
@@ -323,6 +326,55 @@ void report_spin_deadlock(const struct launch *launch)
                     "the %" PRIu64 " MB that --suspended-memory allows",
                     unstarted, options()->suspended_memory);
     report_send(&story.report);
+}
+
+void report_long_wait(const struct launch *launch, uint64_t seconds)
+{
+    struct story story = begin_story(launch, NULL, "long wait");
+    struct examples examples = {0};
+    for (const struct core *core = launch->parked; core; core = core->next)
+        choose_examples(&examples, launch, core->suspended);
+    story.report.is_notice = true;
+    report_summary(&story.report,
+                   "for %" PRIu64 " s its work-items have only polled memory that does not change",
+                   seconds);
+    tell_of_examples(&story, &examples);
+    report_note(&story.report, NULL, "the launch goes on waiting; --timeout would end it");
+    report_send(&story.report);
+}
+
+void report_trap(const struct launch *launch, const struct work_group *group,
+                 const struct ir_op *op, struct lanes lanes)
+{
+    struct story story = begin_story(launch, group, "trap");
+    struct report *report = &story.report;
+    const struct range *range = &launch->request->range;
+    uint64_t item = lanes.base + __builtin_ctzll(lanes.mask);
+    struct work_item_name first = report_work_item(range, group->place.index, item);
+    report_summary(report,
+                   "an assertion failed, or __builtin_trap or __builtin_unreachable was reached");
+    report_note(report, location_near(op), "reached by %s of work-group %s, %sglobal ID %s",
+                report_lanes(report, lanes), group_name(&story),
+                lanes.mask & (lanes.mask - 1) ? "the first with " : "",
+                report_id(report, range, first.global_id));
+    if (report->last_note)
+        report->last_note->work_item = &first;
+    report_send(report);
+}
+
+void report_missed_shuffle(const struct launch *launch, const struct work_group *group)
+{
+    struct story story = begin_story(launch, group, "deadlock");
+    struct report *report = &story.report;
+    const struct gathering *gathering = &group->scheduler.gathering;
+    const char *late = report_lanes(report, gathering->late);
+    report_summary(report, "the lanes of a shuffle in work-group %s can never meet",
+                   group_name(&story));
+    report_note(report, location_near(gathering->missed.gather), "%s had to wait here for %s",
+                report_lanes(report, with_mask(gathering->late, gathering->missed.gone)), late);
+    report_note(report, location_near(gathering->missed.stall),
+                "%s could not pass here until after that shuffle", late);
+    report_send(report);
 }
 
 void report_livelock(const struct launch *launch, const struct work_group *groups)

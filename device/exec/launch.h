@@ -5,7 +5,7 @@
 #include "device/exec/workers.h"
 #include "device/observe/observer.h"
 
-enum { MAX_SHARES = 16 };
+enum { MAX_SHARES = 16, MAX_VAIN_WAITS = 16 };
 
 /* A run of work-groups that one core starts on. Others take from it when theirs is used up. */
 struct share {
@@ -61,6 +61,12 @@ struct launch {
     _Atomic uint64_t stuck_since; /* 0 unless it is proved stuck as memory stands */
     uint64_t stuck_epoch;
     uint64_t livelocked_since, livelocked_epoch;
+    atomic_uint polling_cores;
+    _Atomic uint64_t judged_at; /* when all were last found to poll, or 0 */
+    uint64_t polling_since, polled_progress;
+    bool has_given_notice;
+    _Atomic uint64_t vain_waits[MAX_VAIN_WAITS]; /* see go_without_spinners */
+    unsigned vain_wait_count;
     uint32_t stuck_spells;      /* how many times in a row it has stayed so for the grace period */
     atomic_bool is_given_up_on; /* it is stuck, and does not look to the host for help */
     bool is_over;

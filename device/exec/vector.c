@@ -35,6 +35,32 @@ static void take_turn_stops(struct core *core, struct work_group *group)
     }
 }
 
+static bool carry_out(struct core *core, struct work_group *group, struct entry entry,
+                      const struct ir_op *op)
+{
+    struct scheduler *scheduler = &group->scheduler;
+    const uint64_t *first = stall_operands(core->launch, group, entry.sub_group, op);
+    if (op->code == IR_GATHER)
+        return scheduler_gather(scheduler, entry, op->operand_count ? first : NULL);
+    if (op->code != IR_LAP)
+        return scheduler_call(scheduler, entry, op,
+                              (const uint64_t *[]){first, first + scheduler->table.width});
+    scheduler_defer(scheduler, entry);
+    return gathering_count_lap(&scheduler->gathering, entry, op);
+}
+
+/* The lanes that were running beside them are in no stop, and are lost with the launch. */
+static bool has_trapped(struct core *core, const struct work_group *group)
+{
+    const struct stop *last =
+        core->frame.stop_count ? &core->stops[core->frame.stop_count - 1] : NULL;
+    if (!last || last->kind != STOP_TRAPPED)
+        return false;
+    core_trap(core, group, core->launch->module->ops[last->op],
+              table_lanes(&group->scheduler.table, entry_after(last)));
+    return true;
+}
+
 static bool take_stops(struct core *core, struct work_group *group)
 {
     const struct ir_module *module = core->launch->module;
@@ -42,16 +68,12 @@ static bool take_stops(struct core *core, struct work_group *group)
     for (uint32_t i = 0; i < core->frame.stop_count; i++) {
         const struct stop *stop = &core->stops[i];
         const struct ir_op *op = module->ops[stop->op];
-        if (stop->kind != STOP_REACHED || op->code == IR_JOIN) {
+        if (stop->kind != STOP_REACHED)
             scheduler_defer(&group->scheduler, entry_after(stop));
-        } else if (op->code == IR_TURN) {
+        else if (op->code == IR_TURN)
             has_turn_stops = true;
-        } else {
-            const uint64_t *first = stall_operands(core->launch, group, stop->sub_group, op);
-            const uint64_t *operands[] = {first, first + module->width};
-            if (!scheduler_call(&group->scheduler, entry_after(stop), op, operands))
-                return false;
-        }
+        else if (!carry_out(core, group, entry_after(stop), op))
+            return false;
     }
     if (has_turn_stops)
         take_turn_stops(core, group);
@@ -81,7 +103,7 @@ static bool start_groups(struct core *core, struct work_group *group)
     find_stopped(core, group, group->live);
     for (uint32_t sub_group = 0; sub_group < group->place.sub_groups; sub_group++)
         scheduler_admit(&group->scheduler, sub_group, group->live[sub_group]);
-    if (!take_stops(core, group))
+    if (!has_trapped(core, group) && !take_stops(core, group))
         core_misuse(core, group);
     return true;
 }
@@ -98,6 +120,8 @@ static bool run_whole_group(struct core *core, struct work_group *group, uint32_
     core->frame.behind = NOWHERE;
     core->launch->request->code->run_group(&core->frame, after);
 
+    if (has_trapped(core, group))
+        return false;
     uint64_t stopped[MAX_SUB_GROUPS];
     find_stopped(core, group, stopped);
     for (uint32_t sub_group = 0; sub_group < group->place.sub_groups; sub_group++)
@@ -108,10 +132,11 @@ static bool run_whole_group(struct core *core, struct work_group *group, uint32_
 
 static bool run_lanes(struct core *core, struct work_group *group, struct entry entry)
 {
-    uint32_t rival = scheduler_rival(&group->scheduler, entry.sub_group);
-    core->frame.behind = rival == NOWHERE ? NOWHERE : rival - 1;
+    core->frame.behind = gathering_behind(&group->scheduler.gathering, entry);
     core->launch->request->code->run_entry(&core->frame, entry.next - 1, entry.sub_group,
                                            entry.lanes);
+    if (has_trapped(core, group))
+        return false;
     for (uint32_t i = 0; i < core->frame.stop_count; i++)
         entry.lanes &= ~core->stops[i].lanes;
     return take_return(group, entry.sub_group, entry.lanes);

@@ -18,8 +18,9 @@ enum {
 
 static bool map_areas(struct work_group *group, size_t fence)
 {
+    size_t slack = group->alignment > FRAME_ALIGNMENT ? round_up(group->alignment, PAGE) : 0;
     size_t inside = round_up(3 * PADDING + STAGGER + group->most_register_bytes, PAGE) + PAGE +
-                    group->most_local_bytes;
+                    group->most_local_bytes + 2 * slack;
     uint8_t *mapping = mmap(NULL, inside + 2 * fence, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
@@ -30,9 +31,10 @@ static bool map_areas(struct work_group *group, size_t fence)
     }
     group->mapping = mapping;
     group->mapping_size = inside + 2 * fence;
-    group->registers = mapping + fence + PADDING + STAGGER;
-    group->place.local_memory =
-        mapping + fence + inside - PADDING - group->most_local_bytes - PAGE + LEAD;
+    uintptr_t start = (uintptr_t)mapping + fence;
+    group->registers = (uint8_t *)round_up(start + PADDING + STAGGER, group->alignment);
+    group->place.local_memory = (uint8_t *)round_up(
+        start + inside - slack - PADDING - group->most_local_bytes - PAGE + LEAD, group->alignment);
     return true;
 }
 
@@ -53,6 +55,8 @@ struct work_group *work_group_new(const struct launch *launch, bool fenced)
     group->most_local_bytes =
         at_least(launch->request->local_bytes, fenced ? limits->local_bytes : 0);
     group->most_register_bytes = at_least(launch->register_bytes, fenced ? 1 << 20 : 0);
+    group->alignment =
+        launch->module->alignment > FRAME_ALIGNMENT ? launch->module->alignment : FRAME_ALIGNMENT;
     group->is_fenced = fenced;
     group->place.scheduler = &group->scheduler;
     if (scheduler_create(&group->scheduler, limits->named_barriers, group->most_items) &&

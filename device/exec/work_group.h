@@ -19,7 +19,7 @@ struct work_group {
     struct work_group *next_waiting; /* for a modelled core, under timing */
 
     /* What it has room for. */
-    uint32_t most_items;
+    uint32_t most_items, alignment;
     uint64_t most_local_bytes, most_register_bytes;
     bool is_fenced;
     void *mapping;
@@ -33,7 +33,7 @@ void work_group_free(struct work_group *group);
 
 static inline bool work_group_suits(const struct work_group *group, const struct launch *launch)
 {
-    return group->most_items >= launch->items &&
+    return group->most_items >= launch->items && group->alignment >= launch->module->alignment &&
            group->most_local_bytes >= launch->request->local_bytes &&
            group->most_register_bytes >= launch->register_bytes;
 }

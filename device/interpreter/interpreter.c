@@ -260,6 +260,21 @@ static const struct ir_op *transfer(const struct run *run)
     return NULL;
 }
 
+/* The entry stands after a gather op or a lap op. */
+static const struct ir_op *keep_in_step(const struct run *run, struct entry entry)
+{
+    const struct ir_op *op = run->step->op;
+    struct scheduler *scheduler = &run->group->scheduler;
+    if (gathering_behind(&scheduler->gathering, entry) > ir_gather_reach(op) ||
+        (op->code == IR_LAP && gathering_count_lap(&scheduler->gathering, entry, op)))
+        return op->next;
+    const uint64_t *sources =
+        op->operand_count ? values_of(&run->step->values, op->operands[0]) : NULL;
+    if (op->code == IR_LAP || !scheduler_gather(scheduler, entry, sources))
+        core_misuse(run->core, run->group);
+    return NULL;
+}
+
 static const struct ir_op *stall(const struct run *run)
 {
     const struct step *step = run->step;
@@ -275,7 +290,9 @@ static const struct ir_op *stall(const struct run *run)
             core_misuse(core, run->group);
         return NULL;
     }
-    if (op->code == IR_JOIN || --core->frame.turn_left > 0)
+    if (op->code != IR_TURN)
+        return keep_in_step(run, entry);
+    if (--core->frame.turn_left > 0)
         return go_on(run, entry);
     scheduler_give_up(scheduler, &core->turns, entry, core_end_turn(core, run->group));
     return NULL;
@@ -316,6 +333,10 @@ static inline const struct ir_op *run_op(const struct run *run, const struct ir_
         return transfer(run);
     if (ir_is_stall_point(op))
         return stall(run);
+    if (op->code == IR_TRAP) {
+        core_trap(run->core, run->group, op, run->step->lanes);
+        return NULL;
+    }
     execute(run);
     EACH_HOOKED (i, run, HOOK_AFTER_OP)
         run->observers[i]->after_op(run->group->observer_states[i], run->step);

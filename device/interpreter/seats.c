@@ -1,6 +1,8 @@
 /* Steps the interpreter for the sub-group in a seat, and finds it something to run next. */
 #include "device/interpreter/seats.h"
 
+#include "device/exec/polling.h"
+
 static void set_ready(struct seat *seat, uint64_t cycle)
 {
     *seat->ready = cycle;
@@ -110,7 +112,8 @@ static bool take_entry(struct issuing *issuing, struct seat *seat)
     struct scheduler *scheduler = &seat->berth->group->scheduler;
     uint32_t sub_group = (uint32_t)(seat - seat->berth->seats);
     while (!scheduler_take_from(scheduler, sub_group, &seat->entry))
-        if (!scheduler_wake(scheduler, sub_group, seat->changes ? &issuing->core->turns : NULL))
+        if (!go_without_spinners(issuing->core->launch, scheduler, sub_group) &&
+            !scheduler_wake(scheduler, sub_group, seat->changes ? &issuing->core->turns : NULL))
             return false;
     seat->berth->running++;
     return true;

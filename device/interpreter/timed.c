@@ -127,7 +127,10 @@ static void end_group(struct modelled_device *device, struct modelled_core *core
                       struct berth *berth)
 {
     struct launch *launch = launch_of(device);
-    if (launch_is_interrupted(launch))
+    while (!berth->running && !launch_is_interrupted(launch) &&
+           scheduler_free_gathered(&berth->group->scheduler))
+        berth_fill(&device->issuing, berth);
+    if (berth->running || launch_is_interrupted(launch))
         return;
     berth->group->state = scheduler_round_end(&berth->group->scheduler);
     if (berth->group->state != ROUND_FINISHED) {
@@ -210,8 +213,11 @@ static uint32_t suspend_all(struct modelled_device *device)
 static void look_for_deadlock(struct modelled_device *device, bool is_quiet)
 {
     struct core *core = device->issuing.core;
-    if (is_quiet ? deadlock_proof_is_due(core) : livelock_proof_is_due(core))
+    bool looks_for_polling = polling_is_due(core);
+    if (looks_for_polling || (is_quiet ? deadlock_proof_is_due(core) : livelock_proof_is_due(core)))
         suspend_all(device);
+    if (looks_for_polling && !launch_is_interrupted(core->launch))
+        deadlock_look_for_polling(core);
     if (launch_is_interrupted(core->launch))
         return;
     if (is_quiet)

@@ -211,6 +211,11 @@ static void hear(void *state, const struct core_event *event)
         tell_of_stall(chapter, event,
                       report_phrase(phrases, "on %s", report_barrier(phrases, event->barrier)));
         break;
+    case CORE_GATHER:
+        tell_of_stall(chapter, event,
+                      report_phrase(phrases, "for %s, before a sub-group function",
+                                    report_lanes(phrases, with_mask(event->lanes, event->others))));
+        break;
     case CORE_GIVE_UP:
         tell_of_stall(chapter, event, "at the end of a turn");
         break;

@@ -176,3 +176,19 @@ void report_write_text(FILE *out, struct report *report, bool coloured)
                                    at->function ? at->function : "a function"));
     }
 }
+
+struct work_item_name report_work_item(const struct range *range, uint64_t group, uint64_t item)
+{
+    struct work_item_name name;
+    for (unsigned i = 0; i < 3; i++) {
+        name.group_id[i] = group % range->group_count[i];
+        uint64_t first = name.group_id[i] * range->enqueued_size[i];
+        uint64_t rest = range->global_size[i] - first;
+        uint64_t size = rest < range->enqueued_size[i] ? rest : range->enqueued_size[i];
+        name.local_id[i] = item % size;
+        name.global_id[i] = range->global_offset[i] + first + name.local_id[i];
+        group /= range->group_count[i];
+        item /= size;
+    }
+    return name;
+}

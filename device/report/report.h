@@ -33,6 +33,7 @@ struct report {
     const char *kernel; /* may be NULL */
     const char *summary;
     struct report_note *notes, *last_note;
+    bool is_notice; /* of something that may be no fault: it does not count, or fail the program */
 
     /* Reports with the same site, unless it is 0, are written once in a process and then counted.
      * One that has nothing but its summary has that for its site. */
@@ -69,6 +70,9 @@ const char *report_lanes(struct report *report, struct lanes lanes);
 const char *report_id(struct report *report, const struct range *range, const uint64_t id[3]);
 /* "FILE:LINE" */
 const char *report_place(struct report *report, const struct ir_location *location);
+
+/* From the linear IDs of a work-group, and of a work-item in it. */
+struct work_item_name report_work_item(const struct range *range, uint64_t group, uint64_t item);
 
 /* The op's location, or else that of the nearest op of its block. May be NULL. */
 const struct ir_location *location_near(const struct ir_op *op);

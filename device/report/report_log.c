@@ -91,12 +91,8 @@ static void remember_site(struct report *report, bool is_written)
     arena->escape = NULL;
 }
 
-void report_send(struct report *report)
+static void count_and_write(struct report *report)
 {
-    report->count += !report->count;
-    if (!report->kernel && !report->notes)
-        report->site = XXH3_64bits(report->summary, strlen(report->summary));
-    pthread_mutex_lock(&log_state.lock);
     log_state.errors += report->count;
     struct site *known = map_find(&log_state.sites, (struct map_key){report->site, 0});
     if (known) {
@@ -109,6 +105,18 @@ void report_send(struct report *report)
             remember_site(report, is_written);
         tell_launcher_of_report();
     }
+}
+
+void report_send(struct report *report)
+{
+    report->count += !report->count;
+    if (!report->kernel && !report->notes)
+        report->site = XXH3_64bits(report->summary, strlen(report->summary));
+    pthread_mutex_lock(&log_state.lock);
+    if (report->is_notice)
+        put(write_report, report);
+    else
+        count_and_write(report);
     pthread_mutex_unlock(&log_state.lock);
     arena_free(&report->arena);
 }

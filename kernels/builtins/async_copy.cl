@@ -10,6 +10,12 @@ PRIMITIVE void __heddle_note(uint, ulong, ulong, ulong, ulong, ulong, ulong, ulo
 PURE_PRIMITIVE ulong __heddle_bitcast(uint, event_t);
 PURE_PRIMITIVE event_t __heddle_bitcast(uint, ulong);
 
+/* A 3-vector is copied as a 4-vector is. To the checkers, its last component stays padding. */
+#define COPY_ONE(n, T, to, from) \
+    *(to) = *(from);                                                                  \
+    if (n + 0 == 3) \
+    __builtin_memcpy((T *)(to) + 3, (const T *)(from) + 3, sizeof(T))
+
 /* The stride applies to the side in global memory. */
 #define COPIES(n, T)                                                                           \
     OVERLOAD event_t async_work_group_strided_copy(T##n *to, const T##n *from, size_t count,   \
@@ -21,8 +27,9 @@ PURE_PRIMITIVE event_t __heddle_bitcast(uint, ulong);
                       sizeof(*to), name);                                                      \
         for (size_t first = 0; first < count; first += group_size()) {                         \
             size_t i = first + get_local_linear_id();                                          \
-            if (i < count)                                                                     \
-                to[i * to_stride] = from[i * from_stride];                                     \
+            if (i < count) {                                                                   \
+                COPY_ONE(n, T, to + i * to_stride, from + i * from_stride);                    \
+            } \
         }                                                                                      \
         __heddle_note(IR_NOTE_COPY_END);                                                       \
         return __heddle_bitcast(0, name);                                                      \

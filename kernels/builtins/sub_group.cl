@@ -1,7 +1,7 @@
 /* The functions of cl_khr_subgroups and of the cl_khr_subgroup_* extensions.
  *
- * A collective of cl_khr_subgroups first gathers the sub-group's lanes. All other functions see
- * the lanes that run together, and never wait. */
+ * A collective of cl_khr_subgroups first waits for all the sub-group's lanes. All other functions
+ * see the lanes that control flow brings there together. */
 #include "kernels/builtins/lanes.h"
 
 static ulong active_lanes(void)
@@ -27,13 +27,13 @@ static uint4 as_ballot(ulong lanes)
 
 static ulong whole_sub_group(void)
 {
-    return ULONG_MAX >> (64 - get_sub_group_size());
+    return ULONG_MAX >> (64 - get_max_sub_group_size());
 }
 
 /* In a short sub-group, the bits of the lanes that it lacks count too. */
 static ulong lanes_of(uint4 ballot)
 {
-    return upsample(ballot.y, ballot.x) & ULONG_MAX >> (64 - get_max_sub_group_size());
+    return upsample(ballot.y, ballot.x) & whole_sub_group();
 }
 
 static ulong own_lane(void)
@@ -93,12 +93,16 @@ static uint rotated_lane(int delta, uint cluster)
            sub_group_non_uniform_all(x == sub_group_broadcast_first(x)))
 EACH_TYPE(MOVES)
 
-/* The specification makes the size of a cluster a constant, as the immediate must be. */
+/* The specification makes the size of a cluster a constant, but the optimiser may not show that. */
+#define CLUSTER(combine, size, operand) cluster == size ? __heddle_reduce(IR_REDUCE_IMMEDIATE(combine, size), operand)
+#define IN_CLUSTERS(combine, x) \
+    CLUSTER(combine, 1, x) : CLUSTER(combine, 2, x) : CLUSTER(combine, 4, x) : CLUSTER(combine, 8, x) : CLUSTER(combine, 16, x) : CLUSTER(combine, 32, x) : __heddle_reduce(combine, x)
+
 #define NON_UNIFORM(T, name, combine, operand)                                                     \
     DEFINE(T, sub_group_non_uniform_reduce_##name, (T x), __heddle_reduce(combine, operand))       \
     DEFINE(T, sub_group_non_uniform_scan_inclusive_##name, (T x), __heddle_scan(combine, operand)) \
     DEFINE(T, sub_group_clustered_reduce_##name, (T x, uint cluster),                              \
-           __heddle_reduce(IR_REDUCE_IMMEDIATE(combine, cluster), operand))
+           IN_CLUSTERS(combine, operand))
 
 #define COMBINING(T, name, combine)                               \
     NON_UNIFORM(T, name, combine, WIDENED(x))                     \

@@ -87,27 +87,11 @@ void send_overdue_findings(struct check *check)
         send_findings(check);
 }
 
-static struct work_item_name name_actor(const struct range *range, struct actor actor)
-{
-    struct work_item_name name;
-    for (unsigned i = 0; i < 3; i++) {
-        name.group_id[i] = actor.group % range->group_count[i];
-        uint64_t first = name.group_id[i] * range->enqueued_size[i];
-        uint64_t rest = range->global_size[i] - first;
-        uint64_t size = rest < range->enqueued_size[i] ? rest : range->enqueued_size[i];
-        name.local_id[i] = actor.item % size;
-        name.global_id[i] = range->global_offset[i] + first + name.local_id[i];
-        actor.group /= range->group_count[i];
-        actor.item /= size;
-    }
-    return name;
-}
-
 void report_actor(struct report *report, const struct check *check, const struct ir_op *op,
                   struct actor actor, const char *action)
 {
     const struct range *range = &check->request->range;
-    struct work_item_name name = name_actor(range, actor);
+    struct work_item_name name = report_work_item(range, actor.group, actor.item);
     const struct report_note *before = report->last_note;
     report_note(report, location_near(op), "%s by work-item %s of work-group %s, global ID %s",
                 action, report_id(report, range, name.local_id),

@@ -16,7 +16,8 @@ static bool is_free(const struct ir_op *op)
     case IR_BITCAST:
     case IR_NOTE:
     case IR_TURN:
-    case IR_JOIN:
+    case IR_GATHER:
+    case IR_LAP:
         return true;
     case IR_JUMP:
         return op->block->successors[0]->id == op->block->id + 1;
