@@ -1,7 +1,8 @@
-/* The stack switch, the floating-point mode and the handler for faults. */
+/* The stack switch, the mask of signals and the handler for faults. */
 #include "device/exec/guard.h"
 
-#include <immintrin.h>
+#include "device/exec/float_mode.h"
+
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -10,13 +11,15 @@
 enum {
     STACK_BYTES = 32 << 20,
     STACK_FENCE_BYTES = 1 << 20,
-    PLAIN_FLOAT_MODE = 0x1f80, /* to nearest, with denormals and without traps */
     PAGE_FAULT_WAS_WRITE = 2,
 };
 
 struct guard {
-    sigjmp_buf escape;
+    void (*run)(void *);
+    void *argument;
     struct fault *fault;
+    bool is_completed;
+    sigjmp_buf escape;
 };
 
 /* With this model, reading it in a handler never allocates. */
@@ -61,21 +64,51 @@ __asm__(".pushsection .text\n"
         ".popsection\n");
 #endif
 
-bool guard_call(void *stack, void (*run)(void *), void *argument, struct fault *fault)
+/* The jump stays on one stack: a fortified C library aborts on one to a lower address. */
+static void run_guarded(void *argument)
 {
-    struct guard guard;
-    guard.fault = fault;
-    unsigned host_mode = _mm_getcsr();
-    volatile bool completed = false;
-    if (sigsetjmp(guard.escape, false) == 0) {
-        current = &guard;
-        _mm_setcsr(PLAIN_FLOAT_MODE);
-        call_on_stack(argument, run, stack);
-        completed = true;
+    struct guard *guard = argument;
+    if (sigsetjmp(guard->escape, false) == 0) {
+        current = guard;
+        guard->run(guard->argument);
+        guard->is_completed = true;
     }
     current = NULL;
-    _mm_setcsr(host_mode);
-    return completed;
+}
+
+/* Whether this thread is known to block neither signal. */
+static _Thread_local bool takes_faults;
+
+void guard_forget_mask(void)
+{
+    takes_faults = false;
+}
+
+/* A fault whose signal is blocked ends the process. */
+static void unblock_faults(sigset_t *before)
+{
+    pthread_sigmask(SIG_BLOCK, NULL, before);
+    takes_faults = !sigismember(before, SIGSEGV) && !sigismember(before, SIGBUS);
+    if (takes_faults)
+        return;
+    sigset_t open = *before;
+    sigdelset(&open, SIGSEGV);
+    sigdelset(&open, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &open, NULL);
+}
+
+bool guard_call(void *stack, void (*run)(void *), void *argument, struct fault *fault)
+{
+    IN_PLAIN_FLOAT_MODE;
+    sigset_t host_mask;
+    if (!takes_faults)
+        unblock_faults(&host_mask);
+    bool was_blocked = !takes_faults;
+    struct guard guard = {.run = run, .argument = argument, .fault = fault};
+    call_on_stack(&guard, run_guarded, stack);
+    if (was_blocked)
+        pthread_sigmask(SIG_SETMASK, &host_mask, NULL);
+    return guard.is_completed;
 }
 
 /* A handler that the host installs after ours may pass signals on to ours. If we then go in front

@@ -5,8 +5,7 @@
 #include "device/device.h"
 #include "device/interpreter/arithmetic.h"
 
-#include <fenv.h>
-#include <immintrin.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum { MOST_FIELD = 1 << 24, USUAL_CALL = 1024, UNSET = -1 };
@@ -116,6 +115,26 @@ static double to_double(uint64_t bits, unsigned size)
     return size == 2 ? (double)to_f16(bits) : size == 4 ? to_f32(bits) : to_f64(bits);
 }
 
+/* A pointer from the kernel may fault, which leaves this file by a jump. So none is followed in our
+ * locale, or first by the C library, which has state of its own to put back. */
+static bool append_string(struct formatting *formatting, const struct conversion *conversion,
+                          const char *format, const char *string)
+{
+    int precision = conversion->precision;
+    if (string)
+        precision = (int)strnlen(string, precision < 0 ? INT_MAX : precision);
+    return append(formatting, format, conversion->width, precision, string);
+}
+
+static bool append_real(struct formatting *formatting, const struct conversion *conversion,
+                        const char *format, double value)
+{
+    locale_t host_locale = ir_use_plain_locale();
+    bool is_fine = append(formatting, format, conversion->width, conversion->precision, value);
+    uselocale(host_locale);
+    return is_fine;
+}
+
 /* Without a length modifier a scalar is an int, as in C, and a vector has its own elements. */
 static bool append_element(struct formatting *formatting, const struct conversion *conversion,
                            uint64_t bits, unsigned size)
@@ -133,13 +152,16 @@ static bool append_element(struct formatting *formatting, const struct conversio
         return append(formatting, format, width, precision, (long long)bits);
     }
     if (strchr("fFeEgGaA", letter))
-        return append(formatting, format, width, precision, to_double(bits, size));
+        return append_real(formatting, conversion, format, to_double(bits, size));
     if (conversion->count)
         return false;
     if (letter == 'c')
         return append(formatting, format, width, UNSET, (int)(unsigned char)bits);
-    return (letter == 'p' || letter == 's') && size == sizeof(void *) &&
-           append(formatting, format, width, precision, (const void *)bits);
+    if (size != sizeof(void *))
+        return false;
+    if (letter == 's')
+        return append_string(formatting, conversion, format, (const char *)bits);
+    return letter == 'p' && append(formatting, format, width, precision, (const void *)bits);
 }
 
 static bool append_conversion(struct formatting *formatting)
@@ -163,9 +185,6 @@ static bool append_conversion(struct formatting *formatting)
 int64_t format_print(char *text, size_t size, const char *format, const void *arguments)
 {
     struct formatting formatting = {format, arguments, text, size, 0};
-    locale_t host_locale = ir_use_plain_locale();
-    int host_rounding = fegetround();
-    fesetround(FE_TONEAREST);
     bool is_fine = true;
     while (is_fine && *formatting.format) {
         int plain = (int)strcspn(formatting.format, "%");
@@ -174,37 +193,33 @@ int64_t format_print(char *text, size_t size, const char *format, const void *ar
         if (is_fine && skip(&formatting, "%"))
             is_fine = append_conversion(&formatting);
     }
-    if (host_rounding != FE_TONEAREST) {
-        unsigned kernel_mode = _mm_getcsr();
-        fesetround(host_rounding);
-        _mm_setcsr(kernel_mode);
-    }
-    uselocale(host_locale);
     return is_fine ? (int64_t)formatting.length : -1;
 }
 
-static void flush(struct printer *printer)
+static void write_out(const char *text, size_t length)
 {
-    fwrite(printer->text, 1, printer->length, stdout);
+    fwrite(text, 1, length, stdout);
     fflush(stdout);
-    printer->length = 0;
 }
 
-static bool collect(struct printer *printer, const char *text, size_t length)
+/* What cannot be kept for later is written at once. */
+static void collect(struct printer *printer, const char *text, size_t length)
 {
     size_t size = device_limits()->print_bytes;
     pthread_mutex_lock(&printer->lock);
     if (!printer->text)
         printer->text = malloc(size);
-    bool has_room = printer->text != NULL;
-    if (has_room) {
-        if (printer->length + length > size)
-            flush(printer);
+    if (printer->length && printer->length + length > size) {
+        write_out(printer->text, printer->length);
+        printer->length = 0;
+    }
+    if (printer->text && length <= size) {
         memcpy(printer->text + printer->length, text, length);
         printer->length += length;
+    } else {
+        write_out(text, length);
     }
     pthread_mutex_unlock(&printer->lock);
-    return has_room;
 }
 
 /* A call is formatted before the lock is taken, since a bad pointer can cut that short. */
@@ -212,21 +227,23 @@ int32_t printer_print(struct printer *printer, const char *format, const void *a
 {
     char usual[USUAL_CALL];
     int64_t length = format_print(usual, sizeof(usual), format, arguments);
-    if (length < 0 || (uint64_t)length > device_limits()->print_bytes)
+    if (length < 0)
         return -1;
-    if (length < USUAL_CALL)
-        return collect(printer, usual, (size_t)length) ? 0 : -1;
-
+    if (length < USUAL_CALL) {
+        collect(printer, usual, (size_t)length);
+        return 0;
+    }
     char *text = malloc((size_t)length + 1);
-    bool is_printed = text && format_print(text, (size_t)length + 1, format, arguments) == length &&
-                      collect(printer, text, (size_t)length);
+    bool is_whole = text && format_print(text, (size_t)length + 1, format, arguments) == length;
+    if (is_whole)
+        collect(printer, text, (size_t)length);
     free(text);
-    return is_printed ? 0 : -1;
+    return is_whole ? 0 : -1;
 }
 
 void printer_finish(struct printer *printer)
 {
     if (printer->length)
-        flush(printer);
+        write_out(printer->text, printer->length);
     free(printer->text);
 }

@@ -18,6 +18,6 @@ struct printer {
     size_t length;
 };
 
-/* Returns 0, or -1 if the call is wrong or longer than the buffer. */
+/* Returns 0, or -1 if the call is wrong or memory runs out. */
 int32_t printer_print(struct printer *printer, const char *format, const void *arguments);
 void printer_finish(struct printer *printer);

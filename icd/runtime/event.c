@@ -3,6 +3,7 @@
 #include "icd/runtime/event.h"
 
 #include "device/exec/clock.h"
+#include "device/exec/guard.h"
 #include "icd/runtime/runners.h"
 
 #include <stdlib.h>
@@ -78,6 +79,7 @@ static void call_back(struct event *event, struct event_callback *due)
     for (struct event_callback *next; due; due = next) {
         next = due->next;
         due->function((cl_event)event, status < 0 ? status : due->status, due->user_data);
+        guard_forget_mask();
         free(due);
     }
 }
@@ -277,6 +279,7 @@ static cl_int await(struct event *event)
     struct context *context = event->object.context;
     object_hold(&event->object);
     context->waiters++;
+    guard_forget_mask();
     while (!has_ended(event)) {
         struct event *next = command_to_help_with(event);
         if (next)

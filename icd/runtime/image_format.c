@@ -2,6 +2,7 @@
 #include "icd/runtime/image_format.h"
 
 #include "compiler/base/arena.h"
+#include "device/exec/float_mode.h"
 
 #include <CL/cl_half.h>
 #include <math.h>
@@ -153,6 +154,7 @@ static float to_srgb(float linear)
 
 void format_encode(cl_image_format format, const void *colour, void *pixel)
 {
+    IN_PLAIN_FLOAT_MODE;
     static const char components[] = "rgba";
     const struct channel_order *order = order_of(format);
     const struct channel_type *type = type_of(format);
