@@ -115,11 +115,20 @@ TEST(wrong_arguments_are_refused_by_name)
 TEST(an_argument_that_was_released_long_ago_is_refused)
 {
     cl_kernel kernel = build_kernel(count_source, NULL);
-    assert_success(clReleaseMemObject(give_zeros(kernel, 1)));
-    for (int i = 0; i < 100; i++)
-        assert_success(clReleaseMemObject(make_buffer(4, NULL)));
-    assert_int_equal(clEnqueueTask(queue, kernel, 0, NULL, NULL), CL_INVALID_KERNEL_ARGS);
-    assert_non_null(strstr(last_message, "has been released"));
+    for (int is_part = 0; is_part < 2; is_part++) {
+        cl_mem whole = give_zeros(kernel, 1);
+        if (is_part) {
+            cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                            &(cl_buffer_region){0, 4}, NULL);
+            assert_success(clSetKernelArg(kernel, 0, sizeof(part), &part));
+            assert_success(clReleaseMemObject(part));
+        }
+        assert_success(clReleaseMemObject(whole));
+        for (int i = 0; i < 2000; i++)
+            assert_success(clReleaseMemObject(make_buffer(4, NULL)));
+        assert_int_equal(clEnqueueTask(queue, kernel, 0, NULL, NULL), CL_INVALID_KERNEL_ARGS);
+        assert_non_null(strstr(last_message, "has been released"));
+    }
     assert_success(clReleaseKernel(kernel));
 }
 

@@ -135,7 +135,7 @@ static long address_space(void)
 
 static void assert_builds_stay_flat(long count, bool miss_cache)
 {
-    build_and_launch(miss_cache ? 3 : 100, miss_cache);
+    build_and_launch(miss_cache ? 3 : 1100, miss_cache); /* 1024 dead handles of a kind are kept */
     size_t heap = mallinfo2().uordblks;
     long pages = address_space();
     int descriptors = descriptor_count();

@@ -59,11 +59,16 @@ TEST(wrong_handles_are_refused_by_kind)
                      CL_INVALID_EVENT_WAIT_LIST);
 }
 
-TEST(a_handle_that_was_just_released_is_refused)
+TEST(a_released_handle_is_refused_though_others_have_come_and_gone)
 {
     char byte;
     cl_mem buffer = make_buffer(1, NULL);
     assert_success(clReleaseMemObject(buffer));
+    for (int i = 0; i < 1000; i++) {
+        cl_mem other = make_buffer(1, NULL);
+        assert_ptr_not_equal(other, buffer);
+        assert_success(clReleaseMemObject(other));
+    }
     assert_int_equal(clReleaseMemObject(buffer), CL_INVALID_MEM_OBJECT);
     assert_int_equal(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 1, &byte, 0, NULL, NULL),
                      CL_INVALID_MEM_OBJECT);
@@ -154,7 +159,7 @@ int main(void)
         cmocka_unit_test(both_lists_of_extensions_agree),
         cmocka_unit_test(a_query_without_room_writes_nothing),
         cmocka_unit_test(wrong_handles_are_refused_by_kind),
-        cmocka_unit_test(a_handle_that_was_just_released_is_refused),
+        cmocka_unit_test(a_released_handle_is_refused_though_others_have_come_and_gone),
         cmocka_unit_test(a_context_outlives_its_objects_and_destructors_run_newest_first),
         cmocka_unit_test(repeated_properties_are_refused),
         cmocka_unit_test(a_sampler_keeps_its_properties_and_the_defaults),

@@ -153,14 +153,16 @@ static cl_int make_launch(const struct kernel *kernel, struct given_range given,
         return error;
     for (unsigned i = 0; i < 3; i++)
         range.group_count[i] = (range.global_size[i] - 1) / range.enqueued_size[i] + 1;
-    const struct kernel_code *code = NULL;
-    if ((error = find_code(kernel, &range, &code)))
-        return error;
-    int released;
-    *command = launch_create(kernel, code, &range, &released);
+    int released = kernel_hold_arguments(kernel);
     if (released >= 0)
         return refuse_argument(kernel, released, CL_INVALID_KERNEL_ARGS, "has been released");
-    return *command ? CL_SUCCESS : refuse_no_memory();
+    const struct kernel_code *code = NULL;
+    if (!(error = find_code(kernel, &range, &code)) &&
+        !(*command = launch_create(kernel, code, &range)))
+        error = refuse_no_memory();
+    if (error)
+        kernel_drop_arguments(kernel);
+    return error;
 }
 
 static cl_int enqueue_launch(const struct submission *submission, cl_command_type type,

@@ -112,6 +112,29 @@ bool kernel_declare_shared_pointers(struct kernel *kernel, const void *pointers,
     return true;
 }
 
+static void drop_arguments(const struct kernel *kernel, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        object_drop((struct object *)kernel->arguments[i].memory);
+}
+
+int kernel_hold_arguments(const struct kernel *kernel)
+{
+    for (unsigned i = 0; i < kernel->signature->parameters.count; i++) {
+        struct memory *memory = kernel->arguments[i].memory;
+        if (memory && !object_hold_watched(&memory->object)) {
+            drop_arguments(kernel, i);
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+void kernel_drop_arguments(const struct kernel *kernel)
+{
+    drop_arguments(kernel, kernel->signature->parameters.count);
+}
+
 static bool overlap(const struct memory *a, const struct memory *b)
 {
     return (uintptr_t)a->data < (uintptr_t)b->data + b->size &&

@@ -36,7 +36,12 @@ void kernel_set_shared_pointer(struct kernel *kernel, unsigned index, const void
 /* Fails when memory runs out. */
 bool kernel_declare_shared_pointers(struct kernel *kernel, const void *pointers, size_t count);
 
-/* What a variant may assume of its buffers, images and samplers. Every argument must be set. */
+/* Holds the memory object of each argument, and returns -1. If one has ended, holds none and
+ * returns its index. */
+int kernel_hold_arguments(const struct kernel *kernel);
+void kernel_drop_arguments(const struct kernel *kernel);
+
+/* What a variant may assume of its buffers, images and samplers. All must be set and held. */
 struct known_arguments kernel_known_arguments(const struct kernel *kernel);
 
 /* Of its variables and its local arguments, without padding. It saturates. */

@@ -65,14 +65,11 @@ static void destroy_launch(struct command *command)
     free(launch);
 }
 
-static bool add_memory(struct launch *launch, struct memory *memory, int parameter)
+static void add_memory(struct launch *launch, struct memory *memory, int parameter)
 {
-    if (!object_hold_watched(&memory->object))
-        return false;
     size_t index = launch->request.object_count++;
     launch->memories[index] = memory;
     launch->objects[index].parameter = parameter;
-    return true;
 }
 
 static void add_shared(struct launch *launch, struct context *context, const void *pointer,
@@ -86,20 +83,18 @@ static void add_shared(struct launch *launch, struct context *context, const voi
     launch->request.object_count++;
 }
 
-/* Returns the first argument whose memory object is gone, or -1. */
-static int add_objects(struct launch *launch, const struct kernel *kernel)
+static void add_objects(struct launch *launch, const struct kernel *kernel)
 {
     struct context *context = kernel->object.context;
     for (int i = 0; i < (int)kernel->signature->parameters.count; i++) {
         const struct argument *argument = &kernel->arguments[i];
-        if (argument->memory && !add_memory(launch, argument->memory, i))
-            return i;
+        if (argument->memory)
+            add_memory(launch, argument->memory, i);
         if (argument->is_shared_pointer)
             add_shared(launch, context, (const void *)argument->word, i);
     }
     for (size_t i = 0; i < kernel->shared_pointer_count; i++)
         add_shared(launch, context, kernel->shared_pointers[i], -1);
-    return -1;
 }
 
 /* `words` has room for the arguments, and then for their local sizes. */
@@ -126,7 +121,7 @@ static void copy_arguments(struct launch_request *request, const struct kernel *
 }
 
 struct command *launch_create(const struct kernel *kernel, const struct kernel_code *code,
-                              const struct range *range, int *released)
+                              const struct range *range)
 {
     size_t count = kernel->signature->parameters.count;
     size_t object_limit = count + kernel->shared_pointer_count;
@@ -134,7 +129,6 @@ struct command *launch_create(const struct kernel *kernel, const struct kernel_c
     struct launch *launch =
         malloc(sizeof(*launch) + object_limit * (sizeof(struct memory_object) + sizeof(void *)) +
                2 * count * sizeof(uint64_t) + padding + kernel->value_bytes);
-    *released = -1;
     if (!launch)
         return NULL;
     struct memory_object *objects = (void *)(launch + 1);
@@ -155,9 +149,6 @@ struct command *launch_create(const struct kernel *kernel, const struct kernel_c
     };
     copy_arguments(&launch->request, kernel, words,
                    padding ? values + -(uintptr_t)values % MEMORY_ALIGNMENT : values);
-    *released = add_objects(launch, kernel);
-    if (*released < 0)
-        return &launch->command;
-    destroy_launch(&launch->command);
-    return NULL;
+    add_objects(launch, kernel);
+    return &launch->command;
 }

@@ -4,6 +4,6 @@
 #include "icd/runtime/command.h"
 #include "icd/runtime/kernel.h"
 
-/* NULL when memory runs out, or with `released` set to an argument whose memory object is gone. */
+/* Takes over the holds of kernel_hold_arguments, unless it returns NULL for lack of memory. */
 struct command *launch_create(const struct kernel *kernel, const struct kernel_code *code,
-                              const struct range *range, int *released);
+                              const struct range *range);

@@ -14,7 +14,7 @@ struct destructor {
 
 /* The loader reads a handle before we can check it. So the latest dead objects of each kind stay
  * allocated for a while, and a stale handle gets an error instead of a crash. */
-enum { GRAVE_COUNT = 32 };
+enum { GRAVE_COUNT = 1024 };
 
 static struct {
     _Alignas(64) atomic_uint next_grave;
