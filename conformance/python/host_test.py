@@ -117,6 +117,17 @@ class Host(CommandTest):
             {PAUSE}
             mapped[0] = 1
             event.wait()""", f"""
+            flag = zeros()
+            mapped, _ = cl.enqueue_map_buffer(queue, flag[:128], cl.map_flags.WRITE, 0, 1, np.int32)
+            event = start(program.spin, flag)
+            {PAUSE}
+            mapped[0] = 1
+            event.wait()
+            mapped[0] = 0
+            event = start(program.spin, flag[:256])
+            {PAUSE}
+            mapped[0] = 1
+            event.wait()""", f"""
             flag, other = zeros(), cl.CommandQueue(context)
             event = start(program.spin, flag)
             {PAUSE}
@@ -137,6 +148,13 @@ class Host(CommandTest):
         with ThreadPoolExecutor(len(scripts)) as pool:
             for run in pool.map(self.script, scripts):
                 self.check(run, 0)
+
+    def test_a_map_of_other_bytes_or_one_that_has_ended_hides_no_deadlock(self) -> None:
+        self.check(self.script("""
+            flag, write = zeros(), cl.map_flags.WRITE
+            cl.enqueue_map_buffer(queue, flag[:128], write, 0, 1, np.int32)[0].base.release(queue)
+            beside, _ = cl.enqueue_map_buffer(queue, flag[128:], write, 0, 1, np.int32)
+            assert fails(start(program.spin, flag[:128]))"""), 1, "deadlock")
 
     def test_launches_that_wait_for_each_other_are_deadlocked(self) -> None:
         self.check(self.script("""

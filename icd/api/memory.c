@@ -2,6 +2,7 @@
 #include "icd/api/memory.h"
 
 #include "icd/api/info.h"
+#include "icd/runtime/mappings.h"
 #include "icd/runtime/svm.h"
 
 static bool has_several(cl_bitfield bits)
@@ -119,7 +120,7 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
 cl_int submit_copy(const struct submission *submission, cl_command_type type, struct place to,
                    struct place from, struct extent extent)
 {
-    if (places_overlap(to, from, extent))
+    if (boxes_overlap(to, extent, from, extent))
         return refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     return submit_new(submission, type, copy_command(to, from, extent));
 }
@@ -130,11 +131,18 @@ cl_int submit_map(const struct submission *submission, cl_command_type type, cl_
     cl_int error = check_map_flags(flags);
     if (error || (error = check_host_access(place.memory, flags)))
         return error;
-    if (!memory_add_mapping(place.memory, place.start))
+    bool for_writing = flags & ~CL_MAP_READ;
+    switch (mappings_add(place, extent, for_writing)) {
+    case MAPPING_OVERLAPS:
+        return refuse(CL_INVALID_OPERATION, "the region overlaps one that is mapped for writing");
+    case MAPPING_NO_MEMORY:
         return refuse_no_memory();
+    case MAPPING_ADDED:
+        break;
+    }
     error = submit_new(submission, type, map_command(place, extent, flags != CL_MAP_READ));
     if (error)
-        memory_remove_mapping(place.memory, place.start);
+        mappings_remove(place.memory, place.start, for_writing);
     return error;
 }
 
@@ -147,7 +155,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *poin
     cl_int error = begin_submission(&submission, queue, wait_count, wait_list, event);
     if (error || (error = find_memory(&submission, handle, ANY_MEMORY, &memory)))
         return error;
-    if (!memory_remove_mapping(memory, pointer))
+    /* If the pointer was mapped both ways, this order refuses no later map by mistake. */
+    if (!mappings_remove(memory, pointer, true) && !mappings_remove(memory, pointer, false))
         return refuse(CL_INVALID_VALUE, "%p is not a mapping of this memory object", pointer);
     return submit_new(&submission, CL_COMMAND_UNMAP_MEM_OBJECT, unmap_command(memory, pointer));
 }

@@ -1,25 +1,15 @@
-/* Memory objects: their bytes, their parents and their mappings. */
+/* Memory objects: their bytes and their parents. */
 #include "icd/runtime/memory.h"
 
 #include "device/observe/check/host_memory.h"
-#include "icd/runtime/table_lock.h"
-
-#include <stdlib.h>
-
-struct mapping {
-    struct mapping *next;
-    void *pointer;
-};
+#include "icd/runtime/mappings.h"
 
 static void destroy_memory(struct object *object)
 {
     struct memory *memory = (struct memory *)object;
-    while (memory->mappings) {
-        host_memory_unmapped(memory->mappings->pointer);
-        memory_remove_mapping(memory, memory->mappings->pointer);
-    }
+    mappings_clear(memory);
     if (!memory->parent && !(memory->flags & CL_MEM_USE_HOST_PTR))
-        host_memory_freed(memory->data);
+        host_memory_freed(memory->data, memory->size);
     storage_free(&memory->storage);
     object_drop((struct object *)memory->parent);
 }
@@ -71,41 +61,10 @@ unsigned memory_access_flags(cl_mem_flags flags)
 struct memory_object memory_describe(const struct memory *memory, int parameter)
 {
     unsigned flags = memory_access_flags(memory->flags);
-    for (const struct memory *whole = memory; whole; whole = whole->parent)
-        if (whole->maps_active > 0)
-            flags |= MEMORY_MAPPED | MEMORY_HOST_SEES;
+    if (host_memory_is_mapped(memory->data, memory->size))
+        flags |= MEMORY_MAPPED | MEMORY_HOST_SEES;
     if (memory->flags & CL_MEM_USE_HOST_PTR)
         flags |= MEMORY_HOST_SEES;
     return (struct memory_object){
         .base = memory->data, .size = memory->size, .parameter = parameter, .flags = flags};
-}
-
-bool memory_add_mapping(struct memory *memory, void *pointer)
-{
-    struct mapping *mapping = malloc(sizeof(*mapping));
-    if (!mapping)
-        return false;
-    lock_tables();
-    *mapping = (struct mapping){memory->mappings, pointer};
-    memory->mappings = mapping;
-    memory->map_count++;
-    unlock_tables();
-    return true;
-}
-
-bool memory_remove_mapping(struct memory *memory, void *pointer)
-{
-    lock_tables();
-    struct mapping **link = &memory->mappings;
-    while (*link && (*link)->pointer != pointer)
-        link = &(*link)->next;
-    struct mapping *mapping = *link;
-    bool found = mapping != NULL;
-    if (found) {
-        *link = mapping->next;
-        memory->map_count--;
-    }
-    unlock_tables();
-    free(mapping);
-    return found;
 }

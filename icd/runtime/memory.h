@@ -2,6 +2,7 @@
  * has one copy, at an address that never changes. */
 #pragma once
 
+#include "compiler/base/spans.h"
 #include "device/device.h"
 #include "icd/runtime/context.h"
 #include "icd/runtime/storage.h"
@@ -13,13 +14,12 @@ struct memory {
     cl_mem_flags flags;
     char *data; /* a buffer argument is this address */
     size_t size;
-    struct image_view view; /* an image argument is the address of this */
-    struct memory *parent;  /* held: the object whose bytes these are, or NULL */
-    struct storage storage; /* behind `data` */
-    bool has_properties;    /* it was given a list, which can only be empty */
-    atomic_uint map_count;  /* maps less unmaps, as enqueued */
-    atomic_int maps_active; /* the same, as run */
-    struct mapping *mappings;
+    struct image_view view;              /* an image argument is the address of this */
+    struct memory *parent;               /* held: the object whose bytes these are, or NULL */
+    struct storage storage;              /* behind `data` */
+    bool has_properties;                 /* it was given a list, which can only be empty */
+    atomic_uint map_count;               /* maps less unmaps, as enqueued */
+    struct span *read_maps, *write_maps; /* see mappings.c */
 };
 
 static inline bool memory_is_image(const struct memory *memory)
@@ -41,7 +41,3 @@ unsigned memory_access_flags(cl_mem_flags flags);
 
 /* The object as a launch sees it. Call it when the launch runs: maps come and go until then. */
 struct memory_object memory_describe(const struct memory *memory, int parameter);
-
-/* The pointers that maps have returned. Adding fails without memory, removing without a match. */
-bool memory_add_mapping(struct memory *memory, void *pointer);
-bool memory_remove_mapping(struct memory *memory, void *pointer);

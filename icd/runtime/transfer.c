@@ -11,6 +11,7 @@ struct transfer {
     struct place to, from;
     struct extent extent;
     bool maps_for_writing;
+    struct span *mapped; /* owned until a map runs, which then cannot fail */
     size_t pattern_size;
     char pattern[];
 };
@@ -32,22 +33,29 @@ static bool is_dense(struct place place, struct extent extent)
            (extent.slices == 1 || place.slice_pitch == extent.bytes * extent.rows);
 }
 
-static uintptr_t end_of(struct place place, struct extent extent)
+struct span span_of_box(struct place place, struct extent extent)
 {
-    return (uintptr_t)row_at(place, extent, row_count(extent) - 1) + extent.bytes;
+    const char *last_row = row_at(place, extent, row_count(extent) - 1);
+    return span_at(place.start, last_row + extent.bytes - place.start);
+}
+
+static struct extent in_fewest_rows(struct place place, struct extent extent)
+{
+    return is_dense(place, extent) ? one_row(extent.bytes * row_count(extent)) : extent;
 }
 
 /* Walks both boxes' rows in the order of their addresses. */
-bool places_overlap(struct place first, struct place second, struct extent extent)
+bool boxes_overlap(struct place first, struct extent first_extent, struct place second,
+                   struct extent second_extent)
 {
-    if (end_of(first, extent) <= (uintptr_t)second.start ||
-        end_of(second, extent) <= (uintptr_t)first.start)
+    if (span_of_box(first, first_extent).end <= (uintptr_t)second.start ||
+        span_of_box(second, second_extent).end <= (uintptr_t)first.start)
         return false;
-    for (size_t i = 0, j = 0; i < row_count(extent) && j < row_count(extent);) {
-        const char *a = row_at(first, extent, i), *b = row_at(second, extent, j);
-        if (a + extent.bytes <= b)
+    for (size_t i = 0, j = 0; i < row_count(first_extent) && j < row_count(second_extent);) {
+        const char *a = row_at(first, first_extent, i), *b = row_at(second, second_extent, j);
+        if (a + first_extent.bytes <= b)
             i++;
-        else if (b + extent.bytes <= a)
+        else if (b + second_extent.bytes <= a)
             j++;
         else
             return true;
@@ -94,9 +102,7 @@ static void fill_row(char *row, size_t size, const char *pattern, size_t pattern
 static cl_int run_fill(struct command *command)
 {
     const struct transfer *fill = (struct transfer *)command;
-    struct extent extent = fill->extent;
-    if (is_dense(fill->to, extent))
-        extent = one_row(extent.bytes * row_count(extent));
+    struct extent extent = in_fewest_rows(fill->to, fill->extent);
     device_begin_transfer();
     for (size_t row = 0; row < row_count(extent); row++) {
         fill_row(row_at(fill->to, extent, row), extent.bytes, fill->pattern, fill->pattern_size);
@@ -108,12 +114,12 @@ static cl_int run_fill(struct command *command)
 
 static cl_int run_map(struct command *command)
 {
-    const struct transfer *map = (struct transfer *)command;
-    struct extent extent = map->extent;
-    map->to.memory->maps_active++;
+    struct transfer *map = (struct transfer *)command;
+    struct extent extent = in_fewest_rows(map->to, map->extent);
     /* Between the rows of a part of an image lie pixels that are not mapped. */
-    host_memory_mapped(map->to.start,
-                       extent.bytes * (is_dense(map->to, extent) ? row_count(extent) : 1));
+    *map->mapped = span_at(map->to.start, extent.bytes);
+    host_memory_mapped(map->mapped);
+    map->mapped = NULL;
     for (size_t row = 0; map->maps_for_writing && row < row_count(extent); row++)
         host_memory_written(row_at(map->to, extent, row), NULL, extent.bytes);
     return CL_COMPLETE;
@@ -122,7 +128,6 @@ static cl_int run_map(struct command *command)
 static cl_int run_unmap(struct command *command)
 {
     const struct transfer *unmap = (struct transfer *)command;
-    unmap->to.memory->maps_active--;
     host_memory_unmapped(unmap->to.start);
     return CL_COMPLETE;
 }
@@ -132,6 +137,7 @@ static void destroy_transfer(struct command *command)
     struct transfer *transfer = (struct transfer *)command;
     object_drop((struct object *)transfer->to.memory);
     object_drop((struct object *)transfer->from.memory);
+    free(transfer->mapped);
     free(transfer);
 }
 
@@ -164,9 +170,15 @@ struct command *fill_command(struct place to, struct extent extent, struct bytes
 
 struct command *map_command(struct place place, struct extent extent, bool for_writing)
 {
-    struct transfer map = {
-        .command.run = run_map, .to = place, .extent = extent, .maps_for_writing = for_writing};
-    return create_transfer(map, (struct bytes){0});
+    struct transfer map = {.command.run = run_map,
+                           .to = place,
+                           .extent = extent,
+                           .maps_for_writing = for_writing,
+                           .mapped = malloc(sizeof(struct span))};
+    struct command *command = map.mapped ? create_transfer(map, (struct bytes){0}) : NULL;
+    if (!command)
+        free(map.mapped);
+    return command;
 }
 
 struct command *unmap_command(struct memory *memory, void *pointer)

@@ -22,7 +22,11 @@ static inline struct extent one_row(size_t bytes)
     return (struct extent){bytes, 1, 1};
 }
 
-bool places_overlap(struct place first, struct place second, struct extent extent);
+/* From its first byte to its last. */
+struct span span_of_box(struct place place, struct extent extent);
+
+bool boxes_overlap(struct place first, struct extent first_extent, struct place second,
+                   struct extent second_extent);
 
 void copy_box(struct place to, struct place from, struct extent extent);
 

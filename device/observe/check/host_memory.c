@@ -1,16 +1,13 @@
-/* A search tree of the buffers that began unwritten, and a list of mapped ranges. */
+/* A search tree of the buffers that began unwritten, and a set of mapped ranges. */
 #include "device/observe/check/host_memory.h"
 
 #include "device/options/options.h"
 
 #include <pthread.h>
 #include <search.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct span {
-    uintptr_t start, end;
-};
 
 struct buffer {
     struct span span;
@@ -18,21 +15,12 @@ struct buffer {
     uint8_t written_bits[]; /* from calloc, so the pages that are never touched cost nothing */
 };
 
-struct mapped_range {
-    struct span span;
-    struct mapped_range *next;
-};
-
 static struct {
     pthread_mutex_t lock;
     void *buffers;
-    struct mapped_range *mapped;
+    struct span *mapped;
+    atomic_bool has_mapped; /* for a look without the lock */
 } known = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static struct span span_of(const void *start, size_t size)
-{
-    return (struct span){(uintptr_t)start, (uintptr_t)start + size};
-}
 
 /* Spans that overlap are equal. */
 static int compare_spans(const void *left, const void *right)
@@ -41,10 +29,15 @@ static int compare_spans(const void *left, const void *right)
     return (first->start >= second->end) - (first->end <= second->start);
 }
 
-/* Returns whether it has taken the lock. */
-static bool lock_if(unsigned check)
+static void lock(void)
 {
-    return options()->check & check && pthread_mutex_lock(&known.lock) == 0;
+    pthread_mutex_lock(&known.lock);
+}
+
+/* Returns whether it has taken the lock. */
+static bool lock_if_checking(void)
+{
+    return options()->check & CHECK_UNINITIALIZED && pthread_mutex_lock(&known.lock) == 0;
 }
 
 static void unlock(void)
@@ -52,14 +45,9 @@ static void unlock(void)
     pthread_mutex_unlock(&known.lock);
 }
 
-static void lock_for_fork(void)
-{
-    pthread_mutex_lock(&known.lock);
-}
-
 __attribute__((constructor)) static void prepare_for_forks(void)
 {
-    pthread_atfork(lock_for_fork, unlock, unlock);
+    pthread_atfork(lock, unlock, unlock);
 }
 
 static struct buffer *buffer_holding(struct span span)
@@ -79,11 +67,11 @@ static uint8_t *bits_of(struct span span)
 
 void host_memory_allocated(const void *start, size_t size)
 {
-    if (!lock_if(CHECK_UNINITIALIZED))
+    if (!lock_if_checking())
         return;
     struct buffer *buffer = calloc(1, sizeof(*buffer) + size);
     if (buffer) {
-        buffer->span = span_of(start, size);
+        buffer->span = span_at(start, size);
         struct buffer **node = tsearch(buffer, &known.buffers, compare_spans);
         if (!node || *node != buffer)
             free(buffer);
@@ -91,11 +79,28 @@ void host_memory_allocated(const void *start, size_t size)
     unlock();
 }
 
-void host_memory_freed(const void *start)
+/* False if there is no range. */
+static bool forget_mapped(struct span *range)
 {
-    if (!lock_if(CHECK_UNINITIALIZED))
+    if (!range)
+        return false;
+    spans_remove(&known.mapped, range);
+    known.has_mapped = known.mapped;
+    free(range);
+    return true;
+}
+
+void host_memory_freed(const void *start, size_t size)
+{
+    if (known.has_mapped) { /* as after an unmap that failed */
+        lock();
+        while (forget_mapped(spans_overlapping(known.mapped, span_at(start, size), NULL, NULL)))
+            continue;
+        unlock();
+    }
+    if (!lock_if_checking())
         return;
-    struct buffer *buffer = buffer_holding(span_of(start, 1));
+    struct buffer *buffer = buffer_holding(span_at(start, 1));
     if (buffer)
         tdelete(buffer, &known.buffers, compare_spans);
     free(buffer);
@@ -104,11 +109,11 @@ void host_memory_freed(const void *start)
 
 void host_memory_written(const void *start, const void *source, size_t size)
 {
-    if (!size || !lock_if(CHECK_UNINITIALIZED))
+    if (!size || !lock_if_checking())
         return;
-    uint8_t *bits = bits_of(span_of(start, size));
-    const uint8_t *source_bits = source ? bits_of(span_of(source, size)) : NULL;
-    struct buffer *buffer = buffer_holding(span_of(start, size));
+    uint8_t *bits = bits_of(span_at(start, size));
+    const uint8_t *source_bits = source ? bits_of(span_at(source, size)) : NULL;
+    struct buffer *buffer = buffer_holding(span_at(start, size));
     if (bits && source_bits)
         memmove(bits, source_bits, size);
     else if (bits && size == buffer->span.end - buffer->span.start)
@@ -120,9 +125,9 @@ void host_memory_written(const void *start, const void *source, size_t size)
 
 uint8_t *host_memory_written_bits(const void *start, size_t size)
 {
-    if (!lock_if(CHECK_UNINITIALIZED))
+    if (!lock_if_checking())
         return NULL;
-    uint8_t *bits = bits_of(span_of(start, size));
+    uint8_t *bits = bits_of(span_at(start, size));
     unlock();
     return bits;
 }
@@ -136,40 +141,27 @@ void host_memory_launching(const struct launch_request *request)
             host_memory_written(request->objects[i].base, NULL, request->objects[i].size);
 }
 
-void host_memory_mapped(const void *start, size_t size)
+void host_memory_mapped(struct span *range)
 {
-    if (!lock_if(CHECK_BOUNDS))
-        return;
-    struct mapped_range *range = malloc(sizeof(*range));
-    if (range) {
-        *range = (struct mapped_range){span_of(start, size), known.mapped};
-        known.mapped = range;
-    }
+    lock();
+    spans_add(&known.mapped, range);
+    known.has_mapped = true;
     unlock();
 }
 
 void host_memory_unmapped(const void *start)
 {
-    if (!lock_if(CHECK_BOUNDS))
-        return;
-    struct mapped_range **link = &known.mapped;
-    while (*link && (*link)->span.start != (uintptr_t)start)
-        link = &(*link)->next;
-    struct mapped_range *range = *link;
-    if (range)
-        *link = range->next;
-    free(range);
+    lock();
+    forget_mapped(spans_starting_at(known.mapped, start));
     unlock();
 }
 
 bool host_memory_is_mapped(const void *start, size_t size)
 {
-    if (!lock_if(CHECK_BOUNDS))
+    if (!known.has_mapped)
         return false;
-    struct span span = span_of(start, size);
-    const struct mapped_range *range = known.mapped;
-    while (range && compare_spans(&span, &range->span) != 0)
-        range = range->next;
+    lock();
+    bool is_mapped = spans_overlapping(known.mapped, span_at(start, size), NULL, NULL);
     unlock();
-    return range != NULL;
+    return is_mapped;
 }
