@@ -33,6 +33,7 @@ struct build_job {
 
     const char *log;                    /* out: never NULL */
     LIST(const char *) files_read;      /* out: files that the source included, for the cache */
+    LIST(const char *) other_includes;  /* out: the names of embedded and clang's own headers */
     LIST(const char *) include_folders; /* out: those of the -I options, for the cache */
 };
 

@@ -1,9 +1,7 @@
 /* OpenCL C to a unit, by clang. */
 #include "compiler/front/llvm.h"
-#include "compiler/front/tool.h"
+#include "compiler/front/source_files.h"
 
-#define MAIN_FILE "<source>"
-#define HEADER_FOLDER "<headers>"
 #define EXTENSIONS_FILE "/<extensions>"
 
 static void add_fixed_arguments(struct tool *clang)
@@ -85,55 +83,11 @@ static void add_strictness(struct tool *clang, bool warnings_are_errors)
                       "-Wno-error=int-conversion", "-Wno-error=implicit-int");
 }
 
-/* Of two headers with one name the first counts, and clang takes the last. */
-static void add_headers(struct tool *clang, const struct named_text *headers, size_t count)
-{
-    if (count)
-        ADD_ARGUMENTS(clang, "-I" HEADER_FOLDER);
-    for (size_t i = count; i--;)
-        add_file(clang, arena_format(clang->front->scratch, HEADER_FOLDER "/%s", headers[i].name),
-                 headers[i].text);
-}
-
-/* A source is often several files in a row, and clang skips only the first one's mark. */
-static struct bytes without_byte_order_marks(struct arena *arena, struct bytes source)
-{
-    static const char mark[] = "\n\xef\xbb\xbf";
-    char *text = arena_array(arena, source.size + 1, 1), *end = text;
-    const char *rest = source.data, *limit = rest + source.size;
-    for (const char *found; (found = memmem(rest, limit - rest, mark, strlen(mark)));) {
-        end = mempcpy(end, rest, found + 1 - rest);
-        rest = found + strlen(mark);
-    }
-    end = mempcpy(end, rest, limit - rest);
-    return (struct bytes){text, end - text};
-}
-
-static void remove_escapes(char *text)
-{
-    char *end = text;
-    for (; *text; text++)
-        *end++ = *text == '\\' && text[1] ? *++text : *text;
-    *end = '\0';
-}
-
-static void note_files_read(struct front *front, int list, const char *prelude)
-{
-    struct build_job *job = front->job;
-    char *rest = (char *)read_memory_file(front, list).data;
-    for (char *path; (path = strtok_r(rest, "\n", &rest));) {
-        remove_escapes(path);
-        if (!starts_with(path, HEADER_FOLDER) && strcmp(path, prelude) != 0 &&
-            strcmp(path, EXTENSIONS_FILE) != 0)
-            LIST_PUSH(job->arena, job->files_read, path);
-    }
-}
-
 struct bytes compile_source(struct front *front, struct bytes source,
                             const struct named_text *headers, size_t header_count)
 {
     struct build_options options;
-    const char *error = read_build_options(front->scratch, front->job->options, &options);
+    const char *error = read_build_options(front->scratch, front->job->options, true, &options);
     if (error)
         fail(front, BUILD_BAD_OPTIONS, "%s", error);
 
@@ -141,22 +95,17 @@ struct bytes compile_source(struct front *front, struct bytes source,
     add_fixed_arguments(&clang);
     add_device_arguments(&clang, options.version);
     add_strictness(&clang, options.warnings_are_errors);
-    add_headers(&clang, headers, header_count);
+    add_source_files(&clang, source, headers, header_count, &options.include_folders);
     LIST_EACH (argument, options.arguments)
         ADD_ARGUMENTS(&clang, *argument);
 
     const char *prelude = arena_format(front->scratch, "%s/prelude.h", front->job->resources);
-    int included = new_memory_file(front, (struct bytes){0});
-    add_file(&clang, MAIN_FILE, without_byte_order_marks(front->scratch, source));
-    ADD_ARGUMENTS(&clang, "-include", prelude, "-header-include-file",
-                  memory_file_path(front, included), MAIN_FILE);
+    ADD_ARGUMENTS(&clang, "-include", prelude);
+    int included = ask_for_files_read(&clang);
 
     struct bytes unit = run_tool(&clang);
     if (!unit.size)
         fail(front, BUILD_FAILED, "the program did not compile");
-    note_files_read(front, included, prelude);
-    struct build_job *job = front->job;
-    LIST_EACH (folder, options.include_folders)
-        LIST_PUSH(job->arena, job->include_folders, arena_string(job->arena, *folder));
+    note_files_read(front, included, &options.include_folders);
     return unit;
 }

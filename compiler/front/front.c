@@ -1,5 +1,5 @@
 /* The state of one call of the front end, and its units: reading, writing and linking them. */
-#include "compiler/front/build_options.h"
+#include "compiler/base/build_options.h"
 #include "compiler/front/llvm.h"
 
 #include <llvm-c/BitReader.h>

@@ -106,7 +106,7 @@ struct bytes translate_spirv(struct front *front, struct bytes spirv,
                              const struct specialization *constants, size_t constant_count)
 {
     const char *error =
-        read_build_options(front->scratch, front->job->options, &(struct build_options){0});
+        read_build_options(front->scratch, front->job->options, false, &(struct build_options){0});
     if (error)
         fail(front, BUILD_BAD_OPTIONS, "%s", error);
     struct spirv_tools tools;

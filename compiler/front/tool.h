@@ -1,7 +1,7 @@
 /* Runs another program, so that its crashes stay out of the host. Files are passed in memory. */
 #pragma once
 
-#include "compiler/front/build_options.h"
+#include "compiler/base/build_options.h"
 #include "compiler/front/front.h"
 
 struct tool {

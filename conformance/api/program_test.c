@@ -77,10 +77,10 @@ static cl_int result_of(cl_program program, const char *name)
     return result;
 }
 
-TEST(strings_are_joined_without_their_terminators)
+TEST(strings_are_joined_up_to_their_terminators)
 {
-    const char *strings[] = {"kernel void k(global int *out)", "{ *out = 3; }ignored"};
-    cl_program program = clCreateProgramWithSource(context, 2, strings, (size_t[]){31, 13}, NULL);
+    const char *strings[] = {"kernel void k(global int *out)\0stale", "{ *out = 3; }ignored"};
+    cl_program program = clCreateProgramWithSource(context, 2, strings, (size_t[]){36, 13}, NULL);
     char source[64];
     assert_success(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof(source), source, NULL));
     assert_string_equal(source, "kernel void k(global int *out){ *out = 3; }");
@@ -143,8 +143,8 @@ TEST(objects_headers_and_a_saved_library_link_together)
     assert_success(clCompileProgram(user, 0, NULL, NULL, 1, &header, &name, NULL, NULL));
     cl_program object = compiled("int twice(int x) { return 2 * x; }");
     cl_int error;
-    cl_program library =
-        clLinkProgram(context, 0, NULL, " -create-library ", 1, &object, NULL, NULL, &error);
+    cl_program library = clLinkProgram(context, 0, NULL, " -create-library -enable-link-options", 1,
+                                       &object, NULL, NULL, &error);
     assert_success(error);
     struct binary binary = binary_of(library);
     cl_program inputs[] = {user, from_binary(binary, CL_SUCCESS)};
@@ -161,10 +161,31 @@ TEST(objects_headers_and_a_saved_library_link_together)
     assert_int_equal(error, CL_INVALID_OPERATION);
     assert_null(clLinkProgram(context, 0, NULL, "-nonsense", 2, inputs, NULL, NULL, &error));
     assert_int_equal(error, CL_INVALID_LINKER_OPTIONS);
+    assert_null(
+        clLinkProgram(context, 0, NULL, "-enable-link-options", 2, inputs, NULL, NULL, &error));
+    assert_int_equal(error, CL_INVALID_LINKER_OPTIONS);
+    assert_non_null(strstr(last_message, "needs '-create-library'"));
 
     const cl_program all[] = {header, user, object, library, inputs[1], whole, partial};
     for (size_t i = 0; i < sizeof(all) / sizeof(*all); i++)
         assert_success(clReleaseProgram(all[i]));
+    free(binary.data);
+}
+
+TEST(a_binary_outlasts_a_build_with_wrong_options)
+{
+    cl_program object = compiled("kernel void k(global int *out) { *out = 42; }");
+    struct binary binary = binary_of(object);
+    cl_program program = from_binary(binary, CL_SUCCESS);
+    assert_int_equal(clBuildProgram(program, 0, NULL, "-w -nonsense", NULL, NULL),
+                     CL_INVALID_BUILD_OPTIONS);
+    assert_log_has(program, "'-nonsense'");
+    assert_int_equal(build_number(program, CL_PROGRAM_BINARY_TYPE),
+                     CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    assert_success(clBuildProgram(program, 0, NULL, "-D A -I b -x spir -cl-std=CL3.0", NULL, NULL));
+    assert_int_equal(result_of(program, "k"), 42);
+    assert_success(clReleaseProgram(program));
+    assert_success(clReleaseProgram(object));
     free(binary.data);
 }
 
@@ -230,10 +251,11 @@ TEST(kernels_share_variables_and_programs_do_not)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(strings_are_joined_without_their_terminators),
+        cmocka_unit_test(strings_are_joined_up_to_their_terminators),
         cmocka_unit_test(a_failed_build_has_a_log_and_can_be_repeated),
         cmocka_unit_test(a_waiting_launch_keeps_its_code_through_a_rebuild),
         cmocka_unit_test(objects_headers_and_a_saved_library_link_together),
+        cmocka_unit_test(a_binary_outlasts_a_build_with_wrong_options),
         cmocka_unit_test(only_a_whole_binary_loads),
         cmocka_unit_test(a_saved_binary_of_version_1_still_runs),
         cmocka_unit_test(kernels_share_variables_and_programs_do_not),

@@ -1,6 +1,6 @@
 /* Fuzzes the reader of build and link options. Clang must never be given a word that it could take
  * for a file. */
-#include "compiler/front/build_options.h"
+#include "compiler/base/build_options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = strndup((const char *)data, size);
     struct build_options options;
     check_link_options(&arena, text);
-    if (!read_build_options(&arena, text, &options))
+    if (!read_build_options(&arena, text, size % 2, &options))
         LIST_EACH (argument, options.arguments)
             if (**argument != '-' || !(*argument)[1])
                 abort();

@@ -17,7 +17,7 @@ SOURCES = {
     "container": ["icd/runtime/container.c"],
     "object": ["device/exec/loader.c"],
     "spirv": ["icd/runtime/spirv.c"],
-    "build_options": ["compiler/front/build_options.c"],
+    "build_options": ["compiler/base/build_options.c"],
     "core_description": ["device/options/description.c"],
     "print_format": ["device/exec/print.c"],
 }

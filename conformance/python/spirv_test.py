@@ -118,6 +118,15 @@ class SpirvTest(unittest.TestCase):
                 launch(kernel, job.global_size[0], job.local_size[0], out, given)
                 self.assertEqual(out.tolist(), case.expected())
 
+    def test_the_options_of_spir_are_accepted(self) -> None:
+        program = program_of(assemble("%result = OpIMul %int %x %x"))
+        program._build(b"-x spir -spir-std=1.2 -cl-kernel-arg-info", None)
+        data = np.array([3], "u4")
+        launch(cl.Program(program).k, 1, None, data)
+        self.assertEqual(data[0], 9)
+        self.assertRaisesRegex(cl.Error, "INVALID_BUILD_OPTIONS",
+                               program_of(assemble("%result = OpNot %int %x"))._build, b"-x c", None)
+
     def test_either_byte_order(self) -> None:
         module = assemble("%result = OpIMul %int %x %x")
         for words in module, np.frombuffer(module, "u4").byteswap().tobytes():

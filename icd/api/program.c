@@ -26,12 +26,13 @@ static cl_int check_required_device_list(cl_uint count, const cl_device_id *devi
     return check_device_list(count, devices);
 }
 
+/* Programs often count a string's terminator in its length, or the whole buffer that holds it. */
 static size_t length_of(const char **strings, const size_t *lengths, cl_uint index)
 {
-    return lengths && lengths[index] ? lengths[index] : strlen(strings[index]);
+    return lengths && lengths[index] ? strnlen(strings[index], lengths[index])
+                                     : strlen(strings[index]);
 }
 
-/* Zero bytes are left out: programs often count a string's terminator in its length. */
 static struct bytes join_strings(cl_uint count, const char **strings, const size_t *lengths)
 {
     size_t size = 1;
@@ -42,9 +43,7 @@ static struct bytes join_strings(cl_uint count, const char **strings, const size
     if (!text)
         return (struct bytes){0};
     for (cl_uint i = 0; i < count; i++)
-        for (size_t j = 0, length = length_of(strings, lengths, i); j < length; j++)
-            if (strings[i][j])
-                *end++ = strings[i][j];
+        end = mempcpy(end, strings[i], length_of(strings, lengths, i));
     *end = 0;
     return (struct bytes){text, end - text};
 }

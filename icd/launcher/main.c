@@ -80,7 +80,8 @@ static void take_flag(struct command *command, size_t index, const char *value)
 {
     const struct option_row *row = flag_row(index);
     value = value ? value : flag_bare_value(row);
-    check_value(row, value);
+    if (*value || index != option_count + FLAG_BUILD_OPTIONS)
+        check_value(row, value);
     if (row->variable)
         pass_to_driver(row, value);
     else

@@ -2,6 +2,7 @@
  * and from the unit to the interface of an executable. */
 #include "icd/runtime/build.h"
 
+#include "compiler/base/build_options.h"
 #include "compiler/ir/text.h"
 #include "icd/runtime/cache.h"
 #include "icd/runtime/includes.h"
@@ -79,15 +80,28 @@ static bool is_repeatable(const struct build_order *order)
     return text_is_repeatable(order->text) && text_is_repeatable(text_bytes(order->options));
 }
 
+/* The unit is kept even if the options are wrong, for the program's next build. */
+static enum build_result adopt_binary(struct builder *builder)
+{
+    struct build *build = builder->build;
+    struct bytes unit = builder->order->text;
+    set_unit(build, arena_copy(&build->arena, unit.data, unit.size), unit.size);
+    const char *error =
+        read_build_options(&builder->scratch, build->options, false, &(struct build_options){0});
+    if (error)
+        append_log(build, arena_format(&builder->scratch, "error: %s\n", error));
+    return error ? BUILD_BAD_OPTIONS : BUILD_DONE;
+}
+
 static enum build_result make_unit(struct builder *builder)
 {
     const struct build_order *order = builder->order;
     struct build *build = builder->build;
     struct build_job job = toolchain_job(&builder->scratch, build->options);
-    struct bytes parts[PART_INCLUDES + 1] = {order->text, {"", 0}};
+    struct bytes parts[PART_INCLUDES + 1];
     digest key = unit_key(&job, order);
-    if (order->input != FROM_BINARY && !(cache_load(job.arena, key, parts, COUNT_OF(parts)) &&
-                                         includes_are_unchanged(parts[PART_INCLUDES]))) {
+    if (!cache_load(job.arena, key, parts, COUNT_OF(parts)) ||
+        !includes_are_unchanged(parts[PART_INCLUDES])) {
         struct timespec start = includes_clock();
         enum build_result result = run_front_end(&job, order, &parts[PART_RESULT]);
         if (result != BUILD_DONE) {
@@ -204,7 +218,8 @@ static enum build_result run_stages(void *data)
 {
     struct builder *builder = data;
     builder->build->options = arena_string(&builder->build->arena, builder->order->options);
-    enum build_result result = make_unit(builder);
+    enum build_result result =
+        builder->order->input == FROM_BINARY ? adopt_binary(builder) : make_unit(builder);
     if (result == BUILD_DONE && builder->order->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
         result = make_executable(builder);
     return result;
@@ -232,7 +247,7 @@ struct build *build_create(const struct build_order *order, enum build_result *r
         return NULL;
     }
     build->status = *result == BUILD_DONE ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
-    if (*result == BUILD_DONE || order->input == FROM_BINARY)
+    if (*result == BUILD_DONE)
         build->type = order->type;
     return build;
 }

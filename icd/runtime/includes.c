@@ -17,12 +17,45 @@ struct file_state {
     bool is_repeatable;
 };
 
+/* Past any backslashes that join lines. */
+static const char *unspliced(const char *text, const char *end)
+{
+    while (text < end && *text == '\\')
+        for (text++; text < end && strchr(" \t\r\n", *text);)
+            text++;
+    return text;
+}
+
+/* Where the word ends if it starts here, or NULL. */
+static const char *after(const char *text, const char *end, const char *word)
+{
+    for (; *word; word++, text++)
+        if ((text = unspliced(text, end)) == end || *text != *word)
+            return NULL;
+    return text;
+}
+
+/* A comment may stand between a directive's sign and its name, and then counts as the sign. */
+static bool starts_embed(const char *text, const char *end)
+{
+    const char *rest = after(text, end, "#") ?: after(text, end, "%:") ?: after(text, end, "*/");
+    for (const char *next; rest && (next = after(rest, end, " ") ?: after(rest, end, "\t"));)
+        rest = next;
+    rest = rest ? after(rest, end, "embed") : NULL;
+    return rest && !after(rest, end, "d");
+}
+
 bool text_is_repeatable(struct bytes text)
 {
     static const char *const words[] = {"__DATE__", "__TIME", "__has_include", "__has_embed"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text.size && memmem(text.data, text.size, words[i], strlen(words[i])))
+    for (size_t offset = 0; offset < text.size; offset++) {
+        const char *start = text.data, *next = start + offset, *end = start + text.size;
+        if ((*next == '#' || *next == '%' || *next == '*') && starts_embed(next, end))
             return false;
+        for (size_t i = 0; *next == '_' && i < COUNT_OF(words); i++)
+            if (after(next, end, words[i]))
+                return false;
+    }
     return true;
 }
 
@@ -100,6 +133,8 @@ static paths included_names(const struct build_job *job, const paths *folders)
             if (strncmp(*file, *folder, strlen(*folder)) == 0)
                 LIST_PUSH(job->arena, names, *file + strlen(*folder));
     }
+    LIST_EACH (name, job->other_includes)
+        LIST_PUSH(job->arena, names, *name);
     remove_duplicates(&names);
     return names;
 }

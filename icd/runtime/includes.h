@@ -5,7 +5,8 @@
 
 #include <time.h>
 
-/* False if the text may ask the preprocessor for the time, or whether a file exists. */
+/* False if the text may ask the preprocessor for the time or whether a file exists, or may embed a
+ * file, of which clang does not say where it looked. */
 bool text_is_repeatable(struct bytes text);
 
 /* Read this before compiling. */

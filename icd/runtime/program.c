@@ -67,6 +67,8 @@ enum build_result program_build(struct program *program, struct build_order orde
     order.constant_count = program->constant_count;
     enum build_result result;
     struct build *build = build_create(&order, &result);
+    if (build && result != BUILD_DONE && program->input == FROM_BINARY)
+        build->type = program->build->type;
 
     lock_tables();
     struct build *replaced = build ? program->build : NULL;

@@ -1,6 +1,6 @@
 /* Splits the user's build options into words, and checks and translates each. Nothing reaches
  * clang that is not listed here. */
-#include "compiler/front/build_options.h"
+#include "compiler/base/build_options.h"
 
 #include <string.h>
 
@@ -127,7 +127,17 @@ static bool takes_value(const char *word)
     return word[0] == '-' && word[1] && strchr("DUI", word[1]);
 }
 
-const char *read_build_options(struct arena *arena, const char *text, struct build_options *options)
+/* How many words here say that the program is SPIR, as programs also say of SPIR-V. */
+static uint32_t spir_words(const word_list *words, uint32_t index)
+{
+    const char *word = words->items[index];
+    if (strcmp(word, "-x") == 0 && index + 1 < words->count)
+        return strcmp(words->items[index + 1], "spir") == 0 ? 2 : 0;
+    return strncmp(word, "-spir-std=", strlen("-spir-std=")) == 0;
+}
+
+const char *read_build_options(struct arena *arena, const char *text, bool is_for_source,
+                               struct build_options *options)
 {
     *options = (struct build_options){.version = 120};
     word_list words = {0};
@@ -136,6 +146,10 @@ const char *read_build_options(struct arena *arena, const char *text, struct bui
 
     for (uint32_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        if (!is_for_source && spir_words(&words, i)) {
+            i += spir_words(&words, i) - 1;
+            continue;
+        }
         if (!takes_value(word)) {
             if (*word && !read_flag(arena, word, options))
                 return arena_format(arena, "unknown build option '%s'", word);
@@ -160,9 +174,19 @@ const char *check_link_options(struct arena *arena, const char *text)
         return "a quote in the link options is not closed";
     /* Programs often pass the linker all the flags that they gave the compiler. */
     struct build_options ignored = {0};
-    LIST_EACH (word, words)
-        if (strcmp(*word, "-create-library") != 0 && strcmp(*word, "-enable-link-options") != 0 &&
-            !read_flag(arena, *word, &ignored))
-            return arena_format(arena, "unknown link option '%s'", *word);
-    return NULL;
+    bool creates_library = false, enables_options = false;
+    for (uint32_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (strcmp(word, "-create-library") == 0)
+            creates_library = true;
+        else if (strcmp(word, "-enable-link-options") == 0)
+            enables_options = true;
+        else if (spir_words(&words, i))
+            i += spir_words(&words, i) - 1;
+        else if (*word && !read_flag(arena, word, &ignored))
+            return arena_format(arena, "unknown link option '%s'", word);
+    }
+    return enables_options && !creates_library
+               ? "the link option '-enable-link-options' needs '-create-library'"
+               : NULL;
 }

@@ -15,7 +15,7 @@ struct build_options {
 };
 
 /* Returns NULL, or a message that names the bad option. */
-const char *read_build_options(struct arena *arena, const char *text,
+const char *read_build_options(struct arena *arena, const char *text, bool is_for_source,
                                struct build_options *options);
 /* The same for the options of clLinkProgram, none of which changes what is linked. */
 const char *check_link_options(struct arena *arena, const char *text);
