@@ -7,6 +7,7 @@
 
 #include "device/exec/failure.h"
 #include "device/options/model.h"
+#include "device/report/launcher_link.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -45,7 +46,7 @@ __attribute__((format(printf, 2, 3))) static void say(struct story *story, const
     if (out) {
         report_write_words(out, text);
         if (fclose(out) == 0 && line)
-            fprintf(stderr, "%s\n", line);
+            write_message("%s\n", line);
     }
     free(line);
 }

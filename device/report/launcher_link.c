@@ -1,63 +1,114 @@
-/* Both ends of the socket by which the driver tells the launcher of a report. */
+/* The asking end of the link. It keeps no descriptor, since the host may close any. */
 #include "device/report/launcher_link.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <errno.h>
 #include <stdlib.h>
-#include <sys/random.h>
+#include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#define VARIABLE "HEDDLE_LAUNCHER"
+static struct launcher_name launcher; /* empty if there is none */
 
-static struct sockaddr_un address_of(const char *name)
+/* At load, since the host may change its environment later. */
+__attribute__((constructor)) static void find_launcher(void)
+{
+    snprintf(launcher.text, sizeof(launcher.text), "%s", secure_getenv(LAUNCHER_VARIABLE) ?: "");
+}
+
+struct sockaddr_un launcher_address(const struct launcher_name *name)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, "heddle-launcher-%s", name);
+    snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, "heddle-launcher-%.*s",
+             (int)sizeof(name->text) / 2, name->text);
     return address;
 }
 
-void tell_launcher_of_report(void)
+static bool send_all(int link, const void *data, size_t size)
 {
-    const char *name = secure_getenv(VARIABLE);
-    int sender = name ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
-    if (sender < 0)
-        return;
-    /* If the queue is full, the launcher already knows. */
-    struct sockaddr_un address = address_of(name);
-    sendto(sender, "!", 1, MSG_DONTWAIT | MSG_NOSIGNAL, (struct sockaddr *)&address,
-           sizeof(address));
-    close(sender);
-}
-
-/* Of the launcher's own socket. */
-static char own_name[32];
-
-int listen_for_reports(void)
-{
-    uint64_t random;
-    if (getrandom(&random, sizeof(random), 0) < 0)
-        return -1;
-    snprintf(own_name, sizeof(own_name), "%016" PRIx64, random);
-    struct sockaddr_un address = address_of(own_name);
-    int listener = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    if (listener < 0)
-        return -1;
-    if (bind(listener, (struct sockaddr *)&address, sizeof(address))) {
-        close(listener);
-        return -1;
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(send(link, (const char *)data + done, size - done, MSG_NOSIGNAL));
+        if (count < 0)
+            return false;
+        done += count;
     }
-    return listener;
+    return true;
 }
 
-bool direct_reports_to_listener(void)
+static enum launcher_answer receive_answer(int link, int *lent)
 {
-    return setenv(VARIABLE, own_name, 1) == 0;
+    uint8_t answer;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr message = {.msg_iov = &(struct iovec){&answer, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = lent ? sizeof(control) : 0};
+    if (TEMP_FAILURE_RETRY(recvmsg(link, &message, MSG_CMSG_CLOEXEC)) != 1 ||
+        message.msg_flags & MSG_CTRUNC)
+        return LAUNCHER_FAILS;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (lent && header)
+        memcpy(lent, CMSG_DATA(header), sizeof(*lent));
+    return answer;
 }
 
-bool any_report_heard(int listener)
+enum launcher_answer ask_launcher(enum launcher_request request, struct bytes details, int *lent)
 {
-    char byte;
-    return recv(listener, &byte, 1, MSG_DONTWAIT) > 0;
+    if (lent)
+        *lent = -1;
+    if (!*launcher.text)
+        return LAUNCHER_ABSENT;
+    struct launcher_question question;
+    memset(&question, 0, sizeof(question));
+    question.name = launcher;
+    question.request = request;
+    question.detail_bytes = details.size;
+    struct sockaddr_un address = launcher_address(&question.name);
+    int link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (link < 0)
+        return LAUNCHER_FAILS;
+    bool is_asked =
+        TEMP_FAILURE_RETRY(connect(link, (struct sockaddr *)&address, sizeof(address))) == 0 &&
+        send_all(link, &question, sizeof(question)) && send_all(link, details.data, details.size);
+    enum launcher_answer answer = is_asked ? receive_answer(link, lent) : LAUNCHER_FAILS;
+    close(link);
+    return answer;
+}
+
+static bool is_launcher;
+
+void keep_messages_here(void)
+{
+    is_launcher = true;
+}
+
+FILE *open_messages(void)
+{
+    int lent = -1;
+    if (!is_launcher)
+        ask_launcher(LAUNCHER_LEND_STREAM, (struct bytes){0}, &lent);
+    FILE *messages = lent >= 0 ? fdopen(lent, "w") : NULL;
+    if (messages)
+        setbuf(messages, NULL);
+    else if (lent >= 0)
+        close(lent);
+    return messages ? messages : stderr;
+}
+
+void close_messages(FILE *messages)
+{
+    if (messages == stderr)
+        fflush(messages);
+    else
+        fclose(messages);
+}
+
+void write_message(const char *format, ...)
+{
+    FILE *messages = open_messages();
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(messages, format, arguments);
+    va_end(arguments);
+    close_messages(messages);
 }

@@ -1,5 +1,5 @@
-/* Where reports go: to standard error or the log file, once for each site and up to a limit. When
- * the process ends, the totals follow. */
+/* Where reports go: to the launcher's standard error or the log file, once for each site and up to
+ * a limit. When the process ends, the totals follow. */
 #include "compiler/base/map.h"
 #include "device/options/options.h"
 #include "device/report/json.h"
@@ -40,35 +40,53 @@ static bool append_to_log(const char *text, size_t size)
     return is_whole;
 }
 
-/* What cannot go to the log goes to standard error, piece by piece if memory has run out. */
-static void put(void (*write_to)(FILE *out, void *what), void *what)
+typedef void writer(FILE *out, void *what, bool coloured);
+
+/* Gives text from malloc, or NULL. */
+static char *written(writer *write_to, void *what, bool coloured, size_t *size)
 {
     char *text = NULL;
-    size_t size = 0;
-    FILE *buffer = open_memstream(&text, &size);
-    if (buffer)
-        write_to(buffer, what);
-    bool has_text = buffer && fclose(buffer) == 0 && text;
-    if (!has_text || !options()->log || !append_to_log(text, size)) {
-        flockfile(stderr);
-        if (has_text)
-            fwrite(text, 1, size, stderr);
-        else
-            write_to(stderr, what);
-        fflush(stderr);
-        funlockfile(stderr);
-    }
+    FILE *buffer = open_memstream(&text, size);
+    if (!buffer)
+        return NULL;
+    write_to(buffer, what, coloured);
+    if (fclose(buffer) == 0)
+        return text;
+    free(text);
+    return NULL;
+}
+
+/* Piece by piece if memory has run out. */
+static void put_in_messages(writer *write_to, void *what)
+{
+    FILE *messages = open_messages();
+    const char *no_colour = getenv("NO_COLOR");
+    bool coloured = isatty(fileno(messages)) && !(no_colour && *no_colour);
+    size_t size;
+    char *text = written(write_to, what, coloured, &size);
+    if (text)
+        fwrite(text, 1, size, messages);
+    else
+        write_to(messages, what, coloured);
+    free(text);
+    close_messages(messages);
+}
+
+static void put(writer *write_to, void *what)
+{
+    size_t size;
+    char *text = options()->log ? written(write_to, what, false, &size) : NULL;
+    if (!text || !append_to_log(text, size))
+        put_in_messages(write_to, what);
     free(text);
 }
 
-static void write_report(FILE *out, void *report)
+static void write_report(FILE *out, void *report, bool coloured)
 {
-    const char *no_colour = getenv("NO_COLOR");
     if (options()->log_format == LOG_JSON)
         report_write_json(out, report);
     else
-        report_write_text(out, report,
-                          !options()->log && isatty(STDERR_FILENO) && !(no_colour && *no_colour));
+        report_write_text(out, report, coloured);
 }
 
 static void remember_site(struct report *report, bool is_written)
@@ -132,9 +150,9 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void write_totals_as_text(FILE *out, void *unused)
+static void write_totals_as_text(FILE *out, void *unused, bool coloured)
 {
-    (void)unused;
+    (void)unused, (void)coloured;
     for (const struct site *site = log_state.first; site; site = site->next)
         if (site->place && site->count > site->count_written) {
             fprintf(out, "heddle: %" PRIu64 " times in all at ", site->count);
@@ -151,9 +169,9 @@ static void write_totals_as_text(FILE *out, void *unused)
     fputc('\n', out);
 }
 
-static void write_totals_as_json(FILE *out, void *unused)
+static void write_totals_as_json(FILE *out, void *unused, bool coloured)
 {
-    (void)unused;
+    (void)unused, (void)coloured;
     cJSON *totals = cJSON_CreateObject();
     json_add_text(totals, "kind", "totals");
     cJSON_AddNumberToObject(totals, "errors", (double)log_state.errors);

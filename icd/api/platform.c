@@ -2,11 +2,10 @@
 #include "icd/api/platform.h"
 
 #include "device/options/options.h"
+#include "device/report/launcher_link.h"
 #include "icd/api/call.h"
 #include "icd/api/info.h"
 #include "icd/runtime/platform.h"
-
-#include <stdio.h>
 
 /* NULL stands for the default platform. */
 static bool is_platform(cl_platform_id handle)
@@ -19,7 +18,7 @@ static void warn_of_wrong_options(void)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
     if (options_error() && !atomic_flag_test_and_set(&warned))
-        fprintf(stderr, "heddle: %s\n", options_error());
+        write_message("heddle: %s\n", options_error());
 }
 
 /* Lists the one platform or the one device. */

@@ -17,6 +17,14 @@ void *allocated(void *memory);
  * except that a report from any process under it turns success into failure. */
 void continue_as_supervised_child(void);
 
+/* The launcher's end of device/report/launcher_link.h, in the order of their calls: before the
+ * fork, in the child, and in the parent. The last writes the trace and the profile, and is false if
+ * there has been any report. */
+void prepare_to_serve(void);
+bool become_served(void);
+void start_serving(void);
+bool finish_serving(void);
+
 /* The flags that are the launcher's own and never reach the driver. */
 enum own_flag {
     FLAG_GLOBAL,

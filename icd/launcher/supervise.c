@@ -1,6 +1,5 @@
 /* Stands between the caller and the program, so that a report can change the exit status while
  * signals and every other status pass through as if the launcher were not there. */
-#include "device/report/launcher_link.h"
 #include "icd/launcher/launcher.h"
 
 #include <errno.h>
@@ -50,10 +49,7 @@ static _Noreturn void die_by(int number)
 
 void continue_as_supervised_child(void)
 {
-    int listener = listen_for_reports();
-    if (listener < 0)
-        quit(EXIT_CANNOT_RUN, "cannot listen for reports: %s", strerror(errno));
-
+    prepare_to_serve();
     sigset_t relayed = relayed_signals(), inherited_mask;
     sigprocmask(SIG_BLOCK, &relayed, &inherited_mask);
     sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
@@ -63,19 +59,17 @@ void continue_as_supervised_child(void)
     if (child == 0) {
         /* SIGKILL is the one signal that cannot be relayed. */
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent || !direct_reports_to_listener())
+        if (getppid() != parent || !become_served())
             _exit(EXIT_CANNOT_RUN);
-        close(listener);
         signal(SIGCHLD, inherited_action);
         sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
         return;
     }
 
+    start_serving();
     int status = wait_and_relay(child, &relayed);
-    bool was_reported = any_report_heard(listener);
-    if (was_reported)
-        tell_launcher_of_report();
+    bool is_clean = finish_serving();
     if (WIFSIGNALED(status))
         die_by(WTERMSIG(status));
-    _exit(WEXITSTATUS(status) ? WEXITSTATUS(status) : was_reported);
+    _exit(WEXITSTATUS(status) ? WEXITSTATUS(status) : !is_clean);
 }

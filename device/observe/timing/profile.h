@@ -1,8 +1,10 @@
-/* The profile: what timing has counted, summed by kernel and by source line over all launches of
- * the process. It is written at exit. */
+/* The profile: what timing has counted, summed by kernel and by source line over all launches. The
+ * launcher writes it for all processes when the program has ended. Without a launcher, a process
+ * writes its own at exit. */
 #pragma once
 
 #include "device/observe/timing/timing.h"
+#include "device/report/launcher_link.h"
 
 struct line_profile {
     struct ir_line line; /* number 0 stands for code with no line */
@@ -26,6 +28,15 @@ struct kernel_profile {
 
 /* Adds a launch that has ended. False if memory runs out. */
 bool profile_add(const struct timing *timing, bool finished);
+
+/* For the launcher, with or without a profile. The first and the last report their failure. A zero
+ * byte follows the record. */
+bool profile_open_for_others(void);
+enum launcher_answer profile_add_record(struct bytes record);
+bool profile_finish(void);
+
+/* Of a kernel's `barriers`. */
+uint32_t profile_barrier_count(void);
 
 /* The parts of the device's room for sub-groups that were in use, and that could have been. */
 double achieved_occupancy(const struct kernel_profile *kernel);

@@ -35,7 +35,7 @@ static void add_occupancy(cJSON *object, const struct kernel_profile *kernel)
 
 static void add_barriers(cJSON *array, const struct kernel_profile *kernel)
 {
-    for (uint32_t i = 0; i < FIRST_NAMED_PLACE + modelled_core()->named_barriers; i++) {
+    for (uint32_t i = 0; i < profile_barrier_count(); i++) {
         if (!kernel->barriers[i].releases)
             continue;
         cJSON *barrier = json_append_object(array);

@@ -83,7 +83,7 @@ static void write_share(FILE *out, const char *name, uint64_t cycles, uint64_t w
 static void write_barriers(FILE *out, const struct kernel_profile *kernel)
 {
     uint64_t whole = counters_stalled(&kernel->total), others = 0;
-    for (uint32_t i = 0, shown = 0; i < FIRST_NAMED_PLACE + modelled_core()->named_barriers; i++) {
+    for (uint32_t i = 0, shown = 0; i < profile_barrier_count(); i++) {
         const struct barrier_counters *barrier = &kernel->barriers[i];
         if (!barrier->releases)
             continue;

@@ -6,7 +6,6 @@
 #include "device/report/json.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 struct trace_launch {
@@ -26,8 +25,6 @@ struct trace_group {
     uint64_t process;
     struct slice slices[];
 };
-
-static _Atomic uint64_t launches, processes, identifiers;
 
 static cJSON *new_event(const struct trace_group *group, uint32_t sub_group, const char *phase,
                         const char *name, double cycle)
@@ -126,7 +123,7 @@ void trace_wait(const struct trace_group *group, uint32_t sub_group, const struc
 {
     if (trace_file_is_full())
         return;
-    uint64_t id = ++identifiers;
+    uint64_t id = trace_file_new_identifier();
     char name[64];
     snprintf(name, sizeof(name), "sub-group %u on %s", sub_group, barrier_name(trip->barrier).text);
     for (unsigned i = 0; i < 2; i++) {
@@ -155,7 +152,7 @@ static void add_idle_slice(const struct trace_group *group, uint32_t sub_group,
 static void add_arrow(const struct trace_group *group, uint32_t to, const struct trip *trip,
                       uint64_t start)
 {
-    uint64_t id = ++identifiers;
+    uint64_t id = trace_file_new_identifier();
     for (unsigned i = 0; i < 2; i++) {
         cJSON *event =
             new_event(group, i ? to : trip->signaller, i ? "f" : "s",
@@ -189,8 +186,7 @@ struct trace_group *trace_begin_group(struct trace_launch *launch,
     struct trace_group *group =
         calloc(1, sizeof(*group) + place->sub_groups * sizeof(struct slice));
     if (group)
-        *group = (struct trace_group){launch, place,
-                                      1 + atomic_fetch_add(&processes, 1 + place->sub_groups)};
+        *group = (struct trace_group){launch, place, trace_file_new_tracks(1 + place->sub_groups)};
     return group;
 }
 
@@ -205,8 +201,7 @@ struct trace_launch *trace_begin_launch(const struct observed_launch *launch)
 {
     struct trace_launch *trace = ARENA_NEW(launch->arena, struct trace_launch, 1);
     trace->module = launch->module;
-    trace->number = ++launches;
-    return trace_file_begin_launch(&trace->origin) ? trace : NULL;
+    return trace_file_begin_launch(&trace->number, &trace->origin) ? trace : NULL;
 }
 
 void trace_end_launch(struct trace_launch *launch, uint64_t cycles)

@@ -1,15 +1,25 @@
-/* The file that --trace names. All launches of a process share it, and it is finished at exit. */
+/* The file that --trace names. The launcher writes it when the program has ended, from the events
+ * of all processes. Without a launcher, a process writes its own at exit. */
 #pragma once
 
 #include <cjson/cJSON.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Opens it on the first call. False if it cannot be written, which is reported, or is full. Else
- * gives the cycle at which the next launch starts. */
-bool trace_file_begin_launch(uint64_t *origin);
+/* False if there is no trace, which is reported, or if it is full. Else gives the launch's number
+ * and the cycle at which it starts. */
+bool trace_file_begin_launch(uint64_t *number, uint64_t *origin);
 void trace_file_end_launch(uint64_t end);
 
-/* Writes an event, if there is room, and deletes it. It may be NULL. */
+/* Each gives the first of numbers that no other launch has, from 1 on. */
+uint64_t trace_file_new_tracks(uint64_t count);
+uint64_t trace_file_new_identifier(void);
+
+/* Adds an event, if there is room, and deletes it. It may be NULL. */
 void trace_file_add(cJSON *event);
 bool trace_file_is_full(void);
+
+/* For the launcher, with or without --trace. Both report their failure. The descriptor is what it
+ * lends to the processes under it. */
+bool trace_file_open_for_others(int *descriptor);
+bool trace_file_finish(void);
