@@ -4,9 +4,9 @@
  * which jumps back to that call, where all that the struct holds is released. */
 #pragma once
 
+#include "compiler/base/build_options.h"
 #include "compiler/base/map.h"
 #include "compiler/compiler.h"
-#include "compiler/front/build_options.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>

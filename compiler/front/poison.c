@@ -65,9 +65,9 @@ static void define_shuffle(struct front *front, LLVMValueRef shuffle, bool faith
             LLVMConstInt(LLVMInt32TypeInContext(front->context),
                          pick < 0 ? LLVMGetVectorSize(LLVMTypeOf(first)) : (unsigned)pick, false);
     }
-    if (!has_hole || !LLVMIsUndef(LLVMGetOperand(shuffle, 1)) ||
-        (faithful && has_one_use(shuffle) &&
-         LLVMIsAStoreInst(LLVMGetUser(LLVMGetFirstUse(shuffle)))))
+    LLVMValueRef user = has_one_use(shuffle) ? LLVMGetUser(LLVMGetFirstUse(shuffle)) : NULL;
+    bool is_seen = faithful && user && address_of(user) && !LLVMIsAAllocaInst(address_of(user));
+    if (!has_hole || !LLVMIsUndef(LLVMGetOperand(shuffle, 1)) || is_seen)
         return;
     build_before(front, shuffle);
     replace_instruction(shuffle, LLVMBuildShuffleVector(front->builder, first,

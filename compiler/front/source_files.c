@@ -144,7 +144,7 @@ void note_files_read(struct front *front, int list, const word_list *folders)
         const char *slash = strrchr(path, '/');
         if (!clangs_folder && *path == '/' && strcmp(slash, CLANGS_HEADER) == 0)
             clangs_folder = arena_format(front->scratch, "%.*s", (int)(slash - path), path);
-        const char *name = name_in(path, HEADER_FOLDER) ?: name_in(path, clangs_folder);
+        const char *name = name_in(path, HEADER_FOLDER) ?: name_in(path, clangs_folder) ?: name_in(name_in(path, job->resources) ?: "", OWN_HEADERS);
         if (name)
             LIST_PUSH(job->arena, job->other_includes, name);
         else if (!starts_with(path, IN_MEMORY) &&

@@ -3,6 +3,9 @@
 
 #include "compiler/front/tool.h"
 
+/* The folder of the headers that kernels may include, among the job's resources. */
+#define OWN_HEADERS "include"
+
 /* Before the user's options. A name in quotes is looked for beside the header that includes it,
  * among the embedded headers, in the folders of -I, and then in the current folder. */
 void add_source_files(struct tool *clang, struct bytes source, const struct named_text *headers,

@@ -15,7 +15,8 @@ Overload = tuple[str, list[str]]
 
 def capabilities(version: str) -> list[str]:
     device = queue().device
-    features = [feature.name for feature in device.opencl_c_features] if version == "CL3.0" else []
+    features = [feature.name for feature in device.opencl_c_features
+                if version == "CL3.0" or "dot_product" in feature.name]
     return device.extensions.split() + features
 
 
@@ -56,3 +57,7 @@ class OverloadTest(unittest.TestCase):
         known = {(name, *kinds) for name, kinds in newest}
         self.check("CL1.2", [(name, kinds) for name, kinds in declarations("CL1.2")
                              if (name, *kinds) not in known])
+
+    def test_each_name_exists_in_older_versions(self) -> None:
+        for version in "CL1.0", "CL1.1", "CL1.2":
+            self.check(version, list(dict(declarations(version)).items()))

@@ -26,3 +26,10 @@ void __HEDDLE_BARRIER work_group_named_barrier(__local NamedBarrier_t *, cl_mem_
 #endif
 
 #undef __HEDDLE_BARRIER
+
+/* Before OpenCL C 1.2, vendors offered it as an extension. */
+#if __OPENCL_C_VERSION__ < 120
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
+int printf(__constant const char *, ...) __attribute__((format(printf, 1, 2)));
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
+#endif
