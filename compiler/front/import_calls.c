@@ -194,6 +194,7 @@ struct value import_call(struct importer *importer, LLVMValueRef call)
     struct ir_op *result = NULL;
     switch (primitive.kind) {
     case PRIMITIVE_NONE:
+    case PRIMITIVE_COPY_BYTES:
         refuse(importer, arena_format(importer->front->scratch, "the function '%s' is not defined",
                                       base_name(importer->front->scratch, name_of(function))));
     case PRIMITIVE_DIVISOR:

@@ -21,6 +21,7 @@ static const char *const names[] = {
     [PRIMITIVE_RETYPE] = RETYPE_NAME,
     [PRIMITIVE_SCRATCH] = "__heddle_scratch",
     [PRIMITIVE_VENDOR_BARRIERS] = "__heddle_vendor_barriers",
+    [PRIMITIVE_COPY_BYTES] = "__heddle_copy_bytes",
     [PRIMITIVE_DIVISOR] = DIVISOR_NAME,
     [PRIMITIVE_KEEP] = "__heddle_keep",
 };
@@ -61,7 +62,8 @@ LLVMValueRef build_keep(struct front *front, LLVMValueRef variable)
 
 static enum ir_effect effect_of(struct primitive primitive)
 {
-    if (primitive.kind == PRIMITIVE_PRINTF || primitive.kind == PRIMITIVE_KEEP)
+    if (primitive.kind == PRIMITIVE_PRINTF || primitive.kind == PRIMITIVE_KEEP ||
+        primitive.kind == PRIMITIVE_COPY_BYTES)
         return EFFECT_WRITE;
     if (primitive.kind != PRIMITIVE_OP)
         return EFFECT_NONE;
@@ -232,6 +234,15 @@ static void fold_format(struct front *front, LLVMValueRef view, const struct var
     fold_field(view, offsetof(struct image_view, channel_type), known->channel_type);
 }
 
+static void make_copy(struct front *front, LLVMValueRef call)
+{
+    unsigned size = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2));
+    build_before(front, call);
+    replace_instruction(call,
+                        LLVMBuildMemCpy(front->builder, LLVMGetOperand(call, 0), size,
+                                        LLVMGetOperand(call, 1), size, LLVMGetOperand(call, 2)));
+}
+
 void specialize(struct front *front, const struct variant *variant)
 {
     EACH_FUNCTION (function, front->module) {
@@ -242,6 +253,8 @@ void specialize(struct front *front, const struct variant *variant)
                 fold_sampler(front, call, variant);
             else if (primitive.kind == PRIMITIVE_IMAGE_VIEW)
                 fold_format(front, call, variant);
+            else if (primitive.kind == PRIMITIVE_COPY_BYTES)
+                make_copy(front, call);
             else if (primitive.kind == PRIMITIVE_OP && primitive.code != IR_NOTE)
                 bound_result(front, call, primitive.code, variant);
             else if (primitive.kind == PRIMITIVE_OP && !variant->faithful)

@@ -16,8 +16,9 @@ enum primitive_kind {
     PRIMITIVE_RETYPE, /* a pointer from SPIR-V as the image, sampler or event that it is, or back */
     PRIMITIVE_SCRATCH,
     PRIMITIVE_VENDOR_BARRIERS,
-    PRIMITIVE_DIVISOR, /* gives its argument, which LLVM cannot see */
-    PRIMITIVE_KEEP,    /* does nothing, but LLVM must assume that it touches all it can reach */
+    PRIMITIVE_COPY_BYTES, /* becomes a memcpy */
+    PRIMITIVE_DIVISOR,    /* gives its argument, which LLVM cannot see */
+    PRIMITIVE_KEEP,       /* does nothing, but LLVM must assume that it touches all it can reach */
 };
 
 struct primitive {

@@ -21,15 +21,16 @@ static void fold_scale(struct ir_op *offset)
     offset->operands[1] = index->operands[0];
 }
 
-/* The neighbours of an index into an object under VARIANT_LARGE do not wrap. From a pointer that is
- * not far back it is itself that small, and so means the same signed as unsigned. */
-static void mark_index(struct ir_module *module, struct ir_op *offset, struct origin from)
+/* An index into an object under VARIANT_LARGE is itself that small, unless another offset makes up
+ * for it. It then means the same signed as unsigned, and its neighbours in a row do not wrap. */
+static void mark_index(struct ir_module *module, struct ir_op *offset, const struct origin *origins)
 {
     fold_scale(offset);
     const struct ir_op *index = offset->operands[1];
+    enum reversal most = index->code == IR_ZEXT ? NEVER_BACK : BACK_BY_AN_INT;
     if ((index->code != IR_SEXT && index->code != IR_ZEXT) || index->operands[0]->type != IR_I32 ||
         offset->immediate == 0 || offset->immediate >= VARIANT_LARGE ||
-        (index->code == IR_ZEXT && from.may_be_far_back))
+        origins[offset->operands[0]->id].before > most || origins[offset->id].after > most)
         return;
     struct ir_builder builder = ir_before(module, offset);
     offset->operands[1] = IR_EMIT(&builder, IR_SEXT, IR_I64, 0, index->operands[0]);
@@ -49,7 +50,7 @@ void prepare_accesses(struct vector_plan *plan)
                 struct ir_builder builder = ir_before(module, op->operands[0]->next);
                 ir_move(&builder, op);
             } else if (op->code == IR_OFFSET && !plan->variant.large) {
-                mark_index(module, op, origins[op->operands[0]->id]);
+                mark_index(module, op, origins);
             }
         }
     ir_apply_replacements(module);

@@ -1,15 +1,19 @@
 /* Finds the object that each pointer points into. A kernel may move a pointer far outside its
- * object, and come back by an index; only an address that is accessed is sure to lie inside. */
+ * object and come back; only an address that is accessed is sure to lie inside. */
 #include "compiler/passes/pass.h"
 
 enum { DEEPEST_INDEX = 6, SHORT_STEP = 1 << 16 };
 
-/* Whether adding the value cannot move a pointer back, or round the address space. */
-static bool moves_forward(const struct ir_op *op, unsigned depth)
+static enum reversal greater(enum reversal a, enum reversal b)
+{
+    return a > b ? a : b;
+}
+
+static enum reversal reversal_of_index(const struct ir_op *op, unsigned depth)
 {
     switch (op->code) {
     case IR_CONSTANT:
-        return op->immediate <= UINT32_MAX;
+        return op->immediate + SHORT_STEP <= UINT32_MAX ? NEVER_BACK : FAR_BACK;
     case IR_ZEXT:
     case IR_LOCAL_ID:
     case IR_GLOBAL_ID:
@@ -17,23 +21,29 @@ static bool moves_forward(const struct ir_op *op, unsigned depth)
     case IR_LOCAL_SIZE:
     case IR_GLOBAL_SIZE:
     case IR_GROUP_COUNT:
-        return true;
+        return NEVER_BACK;
     case IR_SEXT:
-        return op->flags & IR_NOT_NEGATIVE;
-    case IR_ADD:
+        return op->flags & IR_NOT_NEGATIVE ? NEVER_BACK : BACK_BY_AN_INT;
     case IR_MUL:
+        if (op->operands[1]->code == IR_CONSTANT && (int64_t)op->operands[1]->immediate < 0)
+            return FAR_BACK;
+        /* fall through */
+    case IR_ADD:
     case IR_SHL:
-        return depth < DEEPEST_INDEX && moves_forward(op->operands[0], depth + 1) &&
-               moves_forward(op->operands[1], depth + 1);
+        if (depth == DEEPEST_INDEX)
+            return FAR_BACK;
+        return greater(reversal_of_index(op->operands[0], depth + 1),
+                       reversal_of_index(op->operands[1], depth + 1));
     default:
-        return false;
+        return FAR_BACK;
     }
 }
 
-static bool is_short_step(const struct ir_op *offset)
+static enum reversal reversal_of(const struct ir_op *op)
 {
-    uint64_t bytes = offset->operands[1]->immediate * offset->immediate;
-    return offset->operands[1]->code == IR_CONSTANT && bytes + SHORT_STEP < 2 * SHORT_STEP;
+    if (op->code != IR_OFFSET)
+        return NEVER_BACK;
+    return (int64_t)op->immediate < 0 ? FAR_BACK : reversal_of_index(op->operands[1], 0);
 }
 
 static bool is_same_object(const struct ir_op *a, const struct ir_op *b)
@@ -41,51 +51,57 @@ static bool is_same_object(const struct ir_op *a, const struct ir_op *b)
     return a && b && a->code == b->code && a->immediate == b->immediate;
 }
 
-static struct origin merge(struct origin a, struct origin b)
+static bool take_from_operands(const struct ir_op *op, struct origin *origins)
 {
-    if (!a.is_known || !b.is_known)
-        return a.is_known ? a : b;
-    return (struct origin){is_same_object(a.object, b.object) ? a.object : NULL, true,
-                           a.may_be_far_back || b.may_be_far_back};
+    struct origin *origin = &origins[op->id], old = *origin;
+    if (op->code == IR_PARAMETER || op->code == IR_VARIABLE)
+        origin->object = op;
+    else if (!passes_pointer_on(op) && op->code != IR_UNDEFINED)
+        origin->before = FAR_BACK;
+    origin->is_known |= !passes_pointer_on(op) && op->code != IR_UNDEFINED;
+    for (unsigned i = 0; passes_pointer_on(op) && i < op->operand_count; i++) {
+        struct origin given = origins[op->operands[i]->id];
+        if (!given.is_known)
+            continue;
+        origin->object = !origin->is_known                              ? given.object
+                         : is_same_object(origin->object, given.object) ? origin->object
+                                                                        : NULL;
+        origin->is_known = true;
+        origin->before = greater(origin->before, greater(given.before, reversal_of(op)));
+    }
+    return old.object != origin->object || old.is_known != origin->is_known ||
+           old.before != origin->before;
 }
 
-static struct origin origin_of(const struct ir_op *op, const struct origin *origins)
+/* A pointer that is stored or made an integer may be moved in any way. */
+static bool give_to_operands(const struct ir_op *op, struct origin *origins)
 {
-    struct origin origin = origins[op->id];
-    switch (op->code) {
-    case IR_PARAMETER:
-    case IR_VARIABLE:
-        return (struct origin){op, true, false};
-    case IR_UNDEFINED:
-        return origin;
-    case IR_OFFSET:
-        origin = origins[op->operands[0]->id];
-        origin.may_be_far_back |= !is_short_step(op) && !((int64_t)op->immediate >= 0 &&
-                                                          moves_forward(op->operands[1], 0));
-        return origin;
-    case IR_PHI:
-    case IR_SELECT:
-        for (unsigned i = op->code == IR_SELECT; i < op->operand_count; i++)
-            origin = merge(origin, origins[op->operands[i]->id]);
-        return origin;
-    default:
-        return (struct origin){NULL, true, true};
+    bool changed = false;
+    for (unsigned i = ir_is_access(op); i < op->operand_count; i++) {
+        struct origin *given = &origins[op->operands[i]->id];
+        enum reversal after = passes_pointer_on(op)
+                                  ? greater(origins[op->id].after, reversal_of(op))
+                              : op->code == IR_TURN ? NEVER_BACK
+                                                    : FAR_BACK;
+        if (op->operands[i]->type == IR_PTR && after > given->after) {
+            given->after = after;
+            changed = true;
+        }
     }
+    return changed;
 }
 
 const struct origin *find_origins(struct ir_module *module)
 {
+    ir_number(module);
     struct origin *origins = ARENA_NEW(module->arena, struct origin, module->op_count);
     for (bool changed = true; changed;) {
         changed = false;
-        IR_EACH_BLOCK (block, module)
-            IR_EACH_OP (op, block) {
-                if (op->type != IR_PTR)
-                    continue;
-                struct origin old = origins[op->id], new = origins[op->id] = origin_of(op, origins);
-                changed |= old.object != new.object || old.is_known != new.is_known ||
-                           old.may_be_far_back != new.may_be_far_back;
-            }
+        for (uint32_t id = 0; id < module->op_count; id++) {
+            if (module->ops[id]->type == IR_PTR)
+                changed |= take_from_operands(module->ops[id], origins);
+            changed |= give_to_operands(module->ops[module->op_count - 1 - id], origins);
+        }
     }
     return origins;
 }

@@ -59,10 +59,9 @@ static bool force_varying(struct vector_plan *plan, const struct block_plan *fac
 void analyse(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    ir_number(module);
+    plan->origins = find_origins(module); /* which numbers the ops */
     plan->values = ARENA_NEW(module->arena, struct value_plan, module->op_count);
     plan->blocks = ARENA_NEW(module->arena, struct block_plan, module->blocks.count);
-    plan->origins = find_origins(module);
     find_stall_points(plan);
     find_rewritten_loads(plan);
     find_barriers_ahead(plan);

@@ -15,12 +15,6 @@ struct roots {
     struct variable_use *uses;
 };
 
-static bool passes_pointer_on(const struct ir_op *op)
-{
-    return op->type == IR_PTR &&
-           (op->code == IR_OFFSET || op->code == IR_PHI || op->code == IR_SELECT);
-}
-
 static void trace_roots(struct roots *roots)
 {
     for (bool changed = true; changed;) {

@@ -60,6 +60,12 @@ static inline int64_t stride_of(const struct shape *shape)
 /* Takes many times as long as an addition. */
 bool is_slow(const struct ir_op *op);
 
+static inline bool passes_pointer_on(const struct ir_op *op)
+{
+    return op->type == IR_PTR &&
+           (op->code == IR_OFFSET || op->code == IR_PHI || op->code == IR_SELECT);
+}
+
 static inline bool meets_whole_group(const struct ir_op *op)
 {
     return op->code == IR_BARRIER || op->code == IR_REGISTER || op->code == IR_GROUP_ARRIVE ||

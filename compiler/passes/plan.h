@@ -23,11 +23,14 @@ struct shape {
 
 #define NO_SLOT UINT64_MAX
 
+/* How far offsets may move a pointer towards lower addresses. Short steps do not count. */
+enum reversal { NEVER_BACK, BACK_BY_AN_INT, FAR_BACK };
+
 /* Where a pointer comes from. */
 struct origin {
-    const struct ir_op *object; /* its parameter or variable; NULL if that may be one of several */
-    bool is_known;              /* while the analysis runs */
-    bool may_be_far_back;       /* before the start of its object */
+    const struct ir_op *object;  /* its parameter or variable; NULL if that may be one of several */
+    bool is_known;               /* while the analysis runs */
+    enum reversal before, after; /* on its way from the object, and on to an access */
 };
 
 struct value_plan {

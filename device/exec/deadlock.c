@@ -284,9 +284,11 @@ static void judge(struct core *core)
         return;
     }
     launch->polled_progress = parked_progress(launch);
-    if (waited >= NOTICE_AFTER && !is_working && !launch->has_given_notice) {
+    /* A report of a deadlock is probably on its way. */
+    uint64_t notice_after = is_proved && spells ? 2 * NOTICE_AFTER : NOTICE_AFTER;
+    if (waited >= notice_after && !is_working && !launch->has_given_notice) {
         launch->has_given_notice = true;
-        report_long_wait(launch, NOTICE_AFTER / SECONDS);
+        report_long_wait(launch, notice_after / SECONDS);
     }
     if (!is_proved) {
         give_up_proof(launch);

@@ -14,7 +14,7 @@ PURE_PRIMITIVE event_t __heddle_bitcast(uint, ulong);
 #define COPY_ONE(n, T, to, from) \
     *(to) = *(from);                                                                  \
     if (n + 0 == 3) \
-    __builtin_memcpy((T *)(to) + 3, (const T *)(from) + 3, sizeof(T))
+    __heddle_copy_bytes((T *)(to) + 3, (const T *)(from) + 3, sizeof(T))
 
 /* The stride applies to the side in global memory. */
 #define COPIES(n, T)                                                                           \

@@ -20,5 +20,8 @@
  * each work-item of the work-group 8 bytes, with 64 to spare. */
 local void *__heddle_scratch(void);
 
+/* Copies one aligned scalar of `count` bytes, which the checkers then take for padding. */
+void __heddle_copy_bytes(void *to, const void *from, size_t count);
+
 /* A local variable of 1024 bytes for the state of other vendors' named barriers. */
 local void *__heddle_vendor_barriers(void);
