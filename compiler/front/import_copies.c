@@ -46,7 +46,7 @@ static struct access argument_access(struct importer *importer, LLVMValueRef cal
     bool is_volatile = !LLVMIsNull(LLVMGetOperand(call, 3));
     return (struct access){scalar_operand(importer, call, index),
                            alignment ? LLVMGetEnumAttributeValue(alignment) : 1,
-                           IR_COPY | (is_volatile ? IR_VOLATILE : 0)};
+                           importer->origin | IR_COPY | (is_volatile ? IR_VOLATILE : 0)};
 }
 
 /* All is read before any is written, so the two may overlap. */

@@ -62,6 +62,13 @@ unsigned metadata_kind(struct front *front, const char *name)
     return LLVMGetMDKindIDInContext(front->context, name, strlen(name));
 }
 
+void mark(struct front *front, LLVMValueRef instruction, const char *kind)
+{
+    LLVMMetadataRef empty = LLVMMDNodeInContext2(front->context, NULL, 0);
+    LLVMSetMetadata(instruction, metadata_kind(front, kind),
+                    LLVMMetadataAsValue(front->context, empty));
+}
+
 LLVMValueRef function_metadata(struct front *front, LLVMValueRef function, const char *name)
 {
     unsigned kind = metadata_kind(front, name);

@@ -89,6 +89,7 @@ void remove_attribute_everywhere(LLVMValueRef function, LLVMAttributeIndex index
 
 /* Nodes are handled as values. An operand is NULL where there is none. */
 unsigned metadata_kind(struct front *front, const char *name);
+void mark(struct front *front, LLVMValueRef instruction, const char *kind); /* with an empty node */
 LLVMValueRef function_metadata(struct front *front, LLVMValueRef function, const char *name);
 LLVMValueRef node_operand(LLVMValueRef node, unsigned index);
 /* A copy in the job's arena; "" for NULL. */

@@ -163,13 +163,6 @@ static void initialize_variable(struct front *front, LLVMValueRef variable, bool
                        faithful ? build_unwritten(front, variable) : LLVMConstNull(type), variable);
 }
 
-static void mark(struct front *front, LLVMValueRef instruction, const char *kind)
-{
-    LLVMMetadataRef empty = LLVMMDNodeInContext2(front->context, NULL, 0);
-    LLVMSetMetadata(instruction, metadata_kind(front, kind),
-                    LLVMMetadataAsValue(front->context, empty));
-}
-
 static void keep_access(struct front *front, LLVMValueRef access)
 {
     if (LLVMIsAAllocaInst(address_of(access)) || LLVMGetVolatile(access))

@@ -3,6 +3,7 @@
 
 #include "compiler/front/llvm.h"
 #include "compiler/front/mangling.h"
+#include "compiler/front/optimize.h"
 #include "kernels/builtins/image_view.h"
 
 #define OP_PREFIX "__heddle_"
@@ -238,9 +239,10 @@ static void make_copy(struct front *front, LLVMValueRef call)
 {
     unsigned size = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2));
     build_before(front, call);
-    replace_instruction(call,
-                        LLVMBuildMemCpy(front->builder, LLVMGetOperand(call, 0), size,
-                                        LLVMGetOperand(call, 1), size, LLVMGetOperand(call, 2)));
+    LLVMValueRef copy = LLVMBuildMemCpy(front->builder, LLVMGetOperand(call, 0), size,
+                                        LLVMGetOperand(call, 1), size, LLVMGetOperand(call, 2));
+    mark(front, copy, OF_BUILT_IN);
+    replace_instruction(call, copy);
 }
 
 void specialize(struct front *front, const struct variant *variant)
