@@ -39,7 +39,7 @@ class Descriptions(CommandTest):
         self.assertEqual({key: figures[key] for key in stored}, stored)
 
     def test_a_file_as_people_save_it(self) -> None:
-        text = VERSION_1.read_text().replace(" = ", "\t=").replace("# a", "# déjà").rstrip()
+        text = VERSION_1.read_text().replace(" = ", "\t=\xa0").replace("# a", "# déjà").rstrip()
         for newline in "\r\n", "\r":
             (self.folder / "my core").write_text("\ufeff" + text, newline=newline)
             self.assertEqual(self.figures("--core", "my core"), self.figures("--core", VERSION_1))

@@ -38,6 +38,7 @@ class KernelFile(CommandTest):
                  "zero:3 1 zero:3 local:3": "'x' cannot be '1'",
                  "zero:3 zero:3 zero:3 local:3": "'a' cannot be 'zero:3'",
                  "zero:3 1.5,2,3 1 local:3": "1.5 does not fit the type",
+                 "zero:3 zero:3 1e39 local:3": "1e39 does not fit the type",
                  "zero:3 1,,2,3 1 local:3": "a number is missing",
                  "zero:3 zero:3 one local:3": "'one' is not a number",
                  "zero:0 zero:3 1 local:3": "the length must be",
@@ -73,6 +74,16 @@ class KernelFile(CommandTest):
         self.assertIn("choose with --kernel from other;k", self.heddle(*words).stderr)
         self.assertEqual(self.heddle(*words, "--kernel=k").stdout,
                          "out = 255,-8,300 255,-8,300\npairs = -1,1 -1,3\n")
+
+    def test_a_file_in_utf_16_and_empty_build_options(self) -> None:
+        (self.folder / "k.cl").write_text('kernel void k(global int *p) { *p = sizeof("é"); }',
+                                          "utf-16")
+        self.assertEqual(self.heddle("--build-options", "", "k.cl", "zero:1").stdout, "p = 3\n")
+
+    def test_a_zero_byte_does_not_cut_the_file_short_in_silence(self) -> None:
+        run = self.heddle(self.write("k.cl", "kernel void k(void) {}\0 more"))
+        self.assertEqual(run.returncode, 2)
+        self.assertIn("k.cl: the file is not text", run.stderr)
 
     def test_a_build_error_names_the_file(self) -> None:
         run = self.heddle(self.write("bad.cl", "kernel void k(void) {\n  oops;\n}"))

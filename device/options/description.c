@@ -75,12 +75,21 @@ static struct span cut_line(struct span *rest)
     return line;
 }
 
+/* Text that was copied from a page may have no-break spaces. */
+static bool is_space(struct span span)
+{
+    return is(span, " ") || is(span, "\t") || is(span, "\u00a0");
+}
+
 static struct span trimmed(struct span span)
 {
-    for (; span.length && strchr(" \t\r", *span.start); span.length--)
-        span.start++;
-    while (span.length && strchr(" \t\r", span.start[span.length - 1]))
-        span.length--;
+    for (int size = 1; size <= 2 && size <= span.length; size++) {
+        bool is_first = is_space((struct span){span.start, size});
+        if (is_first || is_space((struct span){span.start + span.length - size, size})) {
+            span = (struct span){span.start + (is_first ? size : 0), span.length - size};
+            size = 0;
+        }
+    }
     return span;
 }
 

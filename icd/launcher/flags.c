@@ -46,7 +46,7 @@ static const struct term {
         {"count:N[:FIRST[:STEP]]",
          "A buffer of N elements that count up, from 0 by 1 unless given."},
         {"file:PATH", "A buffer that holds the bytes of a file."},
-        {"text:PATH", "A buffer that holds the numbers written in a file."},
+        {"text:PATH", "A buffer that holds the numbers of a list or a table, such as CSV."},
         {"local:N", "Local memory for N elements."},
         {"TYPE:ARGUMENT", "Any of the above, as elements of a built-in type such as float4. "
                           "Without it, a struct or a typedef is taken as bytes."},

@@ -2,6 +2,8 @@
  * line, runs the kernel once and prints the buffers that it may have written. */
 #include "icd/launcher/kernel_file.h"
 
+#include "icd/launcher/files.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
@@ -95,9 +97,10 @@ static void write_escaped(FILE *stream, const char *text)
 static char *named_source(const char *path)
 {
     size_t size;
-    char *text = read_file(path, &size), *source;
+    const char *fault;
+    char *text = read_text(path, &fault), *source;
     if (!text)
-        quit(EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+        quit(EXIT_USAGE, "cannot read %s: %s", path, fault);
     FILE *stream = allocated(open_memstream(&source, &size));
     fputs("#line 1 \"", stream);
     write_escaped(stream, path);

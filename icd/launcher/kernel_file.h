@@ -31,6 +31,3 @@ struct parameter {
 const char *read_argument(struct parameter *parameter);
 
 void print_buffer(const struct parameter *parameter);
-
-/* The whole file with a zero after it, or NULL with errno set. */
-char *read_file(const char *path, size_t *size);

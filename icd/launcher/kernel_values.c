@@ -1,19 +1,17 @@
 /* Turns the text of a kernel argument into bytes, and a buffer back into text. */
 #include "compiler/base/arena.h"
+#include "icd/launcher/cells.h"
+#include "icd/launcher/files.h"
 #include "icd/launcher/kernel_file.h"
+#include "icd/launcher/table.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MOST_BYTES (UINT64_C(1) << 34)
-#define MOST_FILE_BYTES (UINT64_C(1) << 31)
-#define MOST_STREAM_BYTES (UINT64_C(1) << 27)
-#define SEPARATORS ", \t\r\n"
 
 /* x86's long double holds every value of every OpenCL scalar type exactly. */
 typedef long double number;
@@ -49,44 +47,6 @@ static bool find_type(const char *name, struct element_type *type)
     return false;
 }
 
-/* Returns an error number. A pipe or a device has no size, and may never end. */
-static int copy_file(FILE *file, FILE *copy)
-{
-    struct stat status;
-    if (fstat(fileno(file), &status))
-        return errno;
-    size_t most = S_ISREG(status.st_mode) ? MOST_FILE_BYTES : MOST_STREAM_BYTES;
-    char block[1 << 16];
-    for (size_t total = 0; total <= most && (size_t)status.st_size <= most;) {
-        size_t got = fread(block, 1, sizeof block, file);
-        if (ferror(file))
-            return errno;
-        if (fwrite(block, 1, got, copy) < got)
-            return ENOMEM;
-        if (feof(file))
-            return 0;
-        total += got;
-    }
-    return EFBIG;
-}
-
-char *read_file(const char *path, size_t *size)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
-    char *text;
-    FILE *copy = allocated(open_memstream(&text, size));
-    int error = copy_file(file, copy);
-    fclose(file);
-    fclose(copy);
-    if (!error)
-        return text;
-    free(text);
-    errno = error;
-    return NULL;
-}
-
 static size_t element_bytes(const struct element_type *type)
 {
     return type->scalar_bytes * type->slots;
@@ -120,12 +80,17 @@ static void store(const struct element_type *type, void *place, number value)
     }
 }
 
+static double load_floating(const struct element_type *type, const void *place)
+{
+    return type->scalar_bytes == sizeof(double)  ? *(const double *)place
+           : type->scalar_bytes == sizeof(float) ? *(const float *)place
+                                                 : (double)*(const _Float16 *)place;
+}
+
 /* With the fewest digits that read back as the same value. */
 static void print_floating(const struct element_type *type, const void *place)
 {
-    double value = type->scalar_bytes == sizeof(double)  ? *(const double *)place
-                   : type->scalar_bytes == sizeof(float) ? *(const float *)place
-                                                         : (double)*(const _Float16 *)place;
+    double value = load_floating(type, place);
     char text[32];
     for (int digits = type->scalar_bytes == 2 ? 4 : 6; digits <= 17; digits++) {
         snprintf(text, sizeof(text), "%.*g", digits, value);
@@ -163,10 +128,14 @@ void print_buffer(const struct parameter *parameter)
 
 static bool fits(const struct element_type *type, number value)
 {
+    if (type->family == FLOATING) {
+        _Alignas(double) unsigned char stored[sizeof(double)];
+        store(type, stored, value);
+        return !isinf(load_floating(type, stored)) || isinf(value);
+    }
     number range = ldexpl(1, 8 * type->scalar_bytes);
     number least = type->family == SIGNED ? -range / 2 : 0;
-    return type->family == FLOATING ||
-           (value == truncl(value) && value >= least && value < least + range);
+    return value == truncl(value) && value >= least && value < least + range;
 }
 
 /* Reads a number that ends the text or is followed by a separator, and moves past both. */
@@ -212,53 +181,64 @@ static const char *read_series(struct parameter *parameter, const char *text, un
     return NULL;
 }
 
-static size_t count_words(const char *text)
-{
-    size_t count = 0;
-    for (; *(text += strspn(text, SEPARATORS)); text += strcspn(text, SEPARATORS))
-        count++;
-    return count;
-}
+/* Gathers numbers of any count into a parameter's bytes. */
+struct list {
+    struct parameter *parameter;
+    size_t count, capacity; /* of scalars, and in bytes */
+};
 
-/* A comma with no number before it on its line is an empty cell, which would shift all after it. */
-static bool has_gap(const char *text)
+static const char *add_number(const char *word, void *data)
 {
-    for (const char *comma = text; (comma = strchr(comma, ',')); comma++) {
-        const char *end = comma;
-        while (end > text && isblank((unsigned char)end[-1]))
-            end--;
-        if (end == text || strchr(SEPARATORS, end[-1]))
-            return true;
+    struct list *list = data;
+    struct parameter *parameter = list->parameter;
+    const struct element_type *type = &parameter->type;
+    number value;
+    const char *wrong = read_number(&word, "", type, &value);
+    if (wrong)
+        return wrong;
+    if (list->count % type->components == 0) {
+        if (parameter->size == list->capacity) {
+            list->capacity = 2 * list->capacity + element_bytes(type);
+            parameter->bytes = allocated(realloc(parameter->bytes, list->capacity));
+        }
+        memset(parameter->bytes + parameter->size, 0, element_bytes(type));
+        parameter->size += element_bytes(type);
     }
-    return false;
+    store(type, scalar_at(parameter, list->count++), value);
+    return NULL;
 }
 
+static const char *check_count(const struct list *list)
+{
+    unsigned components = list->parameter->type.components;
+    return list->count && list->count % components == 0
+               ? NULL
+               : COMPLAIN("found %zu numbers, and an element takes %u", list->count, components);
+}
+
+/* On the command line, a comma always separates. */
 static const char *read_list(struct parameter *parameter, const char *text)
 {
-    const struct element_type *type = &parameter->type;
-    if (has_gap(text))
-        return "a number is missing before a comma";
-    size_t count = count_words(text);
-    if (!count || count % type->components)
-        return COMPLAIN("found %zu numbers, and an element takes %u", count, type->components);
-    parameter->size = count / type->components * element_bytes(type);
-    parameter->bytes = allocated(calloc(parameter->size, 1));
-    text += strspn(text, SEPARATORS);
-    for (size_t i = 0; i < count; i++) {
-        number value;
-        const char *wrong = read_number(&text, SEPARATORS, type, &value);
-        if (wrong)
-            return wrong;
-        store(type, scalar_at(parameter, i), value);
-    }
-    return NULL;
+    struct list list = {.parameter = parameter};
+    struct cells cells = {.rest = text, .separators = ",", .blanks_separate = true};
+    const char *wrong = NULL;
+    while (!wrong && next_cell(&cells))
+        if (*cells.text)
+            wrong = add_number(cells.text, &list);
+        else if (cells.is_inside_row)
+            wrong = "a number is missing before a comma";
+    /* It is more likely a scalar in the wrong place than a buffer of one element. */
+    if (strchr(parameter->type_name, '*') && list.count + !!wrong == 1 && !*cells.rest)
+        return COMPLAIN("it is a buffer, such as zero:%s or fill:1:%s", text, text);
+    return wrong ? wrong : check_count(&list);
 }
 
 static const char *read_bytes(struct parameter *parameter, const char *path)
 {
-    parameter->bytes = (unsigned char *)read_file(path, &parameter->size);
+    const char *fault;
+    parameter->bytes = (unsigned char *)read_file(path, &parameter->size, &fault);
     if (!parameter->bytes)
-        return strerror(errno);
+        return fault;
     if (!parameter->size || parameter->size % element_bytes(&parameter->type))
         return COMPLAIN("the file has %zu bytes, and an element takes %zu", parameter->size,
                         element_bytes(&parameter->type));
@@ -273,15 +253,15 @@ static const char *after(const char *text, const char *prefix)
 
 static const char *read_text_file(struct parameter *parameter, const char *path)
 {
-    size_t size;
-    char *text = read_file(path, &size);
+    const char *wrong;
+    char *text = read_text(path, &wrong);
     if (!text)
-        return strerror(errno);
-    const char *unmarked = after(text, "\xEF\xBB\xBF");
-    const char *wrong = strlen(text) < size ? "the file is not text"
-                                            : read_list(parameter, unmarked ? unmarked : text);
+        return wrong;
+    struct list list = {.parameter = parameter};
+    wrong = read_table(text, (struct table_use){parameter->type.family == FLOATING,
+                                                parameter->type.components, add_number, &list});
     free(text);
-    return wrong;
+    return wrong ? wrong : check_count(&list);
 }
 
 const char *read_argument(struct parameter *parameter)
@@ -312,8 +292,5 @@ const char *read_argument(struct parameter *parameter)
         return read_text_file(parameter, rest);
     if (strchr(text, ':'))
         return "a buffer is given as zero:N, fill:N:VALUE, count:N, file:PATH or text:PATH";
-    /* It is more likely a scalar in the wrong place than a buffer of one element. */
-    if (strchr(parameter->type_name, '*') && count_words(text) == 1)
-        return COMPLAIN("it is a buffer, such as zero:%s or fill:1:%s", text, text);
     return read_list(parameter, text);
 }
