@@ -2,6 +2,7 @@
 #include "icd/runtime/launch.h"
 
 #include "device/observe/check/host_memory.h"
+#include "device/report/report.h"
 #include "icd/runtime/platform.h"
 #include "icd/runtime/svm.h"
 
@@ -49,6 +50,10 @@ static cl_int run_launch(struct command *command)
     case LAUNCH_DONE:
         return CL_COMPLETE;
     case LAUNCH_NO_MEMORY:
+        /* Else a program that only waits for its queue would take the old data for the result. */
+        report_send(&(struct report){.kind = "out of resources",
+                                     .kernel = launch->request.code->module->signature.name,
+                                     .summary = "the host's memory ran out during the launch"});
         return CL_OUT_OF_HOST_MEMORY;
     case LAUNCH_FAILED:
         break;
