@@ -124,8 +124,8 @@ class SpirvTest(unittest.TestCase):
         data = np.array([3], "u4")
         launch(cl.Program(program).k, 1, None, data)
         self.assertEqual(data[0], 9)
-        self.assertRaisesRegex(cl.Error, "INVALID_BUILD_OPTIONS",
-                               program_of(assemble("%result = OpNot %int %x"))._build, b"-x c", None)
+        with self.assertRaisesRegex(cl.Error, "INVALID_BUILD_OPTIONS"):
+            program_of(assemble("%result = OpNot %int %x"))._build(b"-x c", None)
 
     def test_either_byte_order(self) -> None:
         module = assemble("%result = OpIMul %int %x %x")

@@ -66,7 +66,8 @@ class TextFiles(CommandTest):
         for mark, encoding in ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), \
                               ("\ufeff", "utf-16-be"), ("", "cp1252"):
             for header in "", "Länge\tÜ\r\n":
-                self.assert_reads(self.read(f"{mark}{header}1,5\t2\r\n", encoding=encoding), "1.5 2")
+                run = self.read(f"{mark}{header}1,5\t2\r\n", encoding=encoding)
+                self.assert_reads(run, "1.5 2")
 
     def test_what_is_wrong_or_ambiguous_is_named_with_its_line(self) -> None:
         for words, texts in REFUSED.items():

@@ -111,4 +111,4 @@ void write_message(const char *format, ...)
     vfprintf(messages, format, arguments);
     va_end(arguments);
     close_messages(messages);
-}
+} /* NOLINT(clang-analyzer-unix.Stream): it takes a new stream for `stderr` */
