@@ -3,14 +3,15 @@ find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
 
-sources_in(device_sources core exec interpreter observe observe/check observe/timing options report)
+sources_in(device_sources . base check core engines engines/interpreter engines/vector host model options
+           progress report)
 add_library(heddle_device STATIC ${device_sources})
 target_link_libraries(heddle_device PUBLIC heddle_ir ${SLEEF_LIBRARY} ${XXHASH_LIBRARY}
                       ${CJSON_LIBRARY} Threads::Threads m)
 
 # The interpreter's loops over lanes are meant to be vectorised, and must round as they are written.
-set_source_files_properties(interpreter/arithmetic.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(engines/interpreter/arithmetic.c PROPERTIES COMPILE_OPTIONS
                             "-fopenmp-simd;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
 if(NOT HEDDLE_SANITIZE)
-    set_property(SOURCE interpreter/arithmetic.c APPEND PROPERTY COMPILE_OPTIONS -O3)
+    set_property(SOURCE engines/interpreter/arithmetic.c APPEND PROPERTY COMPILE_OPTIONS -O3)
 endif()

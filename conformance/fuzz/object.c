@@ -1,5 +1,5 @@
 /* Fuzzes the loader of the machine code in cache entries. Nothing that it loads is run. */
-#include "device/exec/loader.h"
+#include "device/engines/vector/loader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

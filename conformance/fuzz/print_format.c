@@ -1,7 +1,7 @@
 /* Fuzzes printf's reader of formats. The bytes after the format's end give the arguments' shapes.
  * A call must have the same length whatever room it is given. */
 #include "compiler/ir/ir.h"
-#include "device/exec/print.h"
+#include "device/engines/print.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -15,11 +15,11 @@ WORK = BUILD / "fuzz"
 SOURCES = {
     "ir_text": ["compiler/ir/*.c"],
     "container": ["icd/runtime/container.c"],
-    "object": ["device/exec/loader.c"],
+    "object": ["device/engines/vector/loader.c"],
     "spirv": ["icd/runtime/spirv.c"],
     "build_options": ["compiler/base/build_options.c"],
     "core_description": ["device/options/description.c"],
-    "print_format": ["device/exec/print.c"],
+    "print_format": ["device/engines/print.c"],
 }
 LIBRARIES = [str(BUILD / "device/libheddle_device.a"), str(BUILD / "compiler/libheddle_ir.a"),
              "-lxxhash", "-lsleef", "-lcjson", "-lm"]

@@ -1,5 +1,5 @@
 /* Cores that race for a launch's last work-group. */
-#include "device/exec/launch.h"
+#include "device/host/launch.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

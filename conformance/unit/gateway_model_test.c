@@ -1,7 +1,7 @@
 /* Seeded random sequences of gateway calls, against a model that follows docs/execution.md word for
  * word: one work-item at a time, with numbered phases and no sets. */
 #include "device/core/gateway.h"
-#include "device/core/turns.h"
+#include "device/progress/turns.h"
 
 #include <string.h>
 

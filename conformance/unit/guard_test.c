@@ -2,7 +2,7 @@
 #if defined(__OPTIMIZE__) && !defined(_FORTIFY_SOURCE) && !defined(__SANITIZE_ADDRESS__)
 #define _FORTIFY_SOURCE 2 /* NOLINT(bugprone-reserved-identifier) */
 #endif
-#include "device/exec/guard.c" /* NOLINT(bugprone-suspicious-include) */
+#include "device/host/guard.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <stdarg.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* printf's formatting: known answers, and seeded random formats that must do no harm. */
 #include "compiler/ir/ir.h"
-#include "device/core/turns.h"
-#include "device/exec/print.h"
+#include "device/engines/print.h"
+#include "device/progress/turns.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
  * Lanes that are running are not in the table. */
 #pragma once
 
-#include "device/core/item_set.h"
+#include "device/base/item_set.h"
 
 struct entry {
     uint64_t lanes;

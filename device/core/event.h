@@ -1,7 +1,7 @@
 /* What the gateway and the scheduler tell a listener, as it happens. */
 #pragma once
 
-#include "device/core/item_set.h"
+#include "device/base/item_set.h"
 
 /* Each kind of barrier has IDs of its own. */
 enum barrier_bank {

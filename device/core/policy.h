@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/core/divergence.h"
-#include "device/core/turns.h"
+#include "device/progress/turns.h"
 
 enum policy_kind {
     /* The ready entry with the lowest pointer. */

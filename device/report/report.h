@@ -8,7 +8,7 @@
  * Building a report cannot fail: when memory runs out, parts of it are left out. */
 #pragma once
 
-#include "device/core/item_set.h"
+#include "device/base/item_set.h"
 #include "device/device.h"
 
 #include <stdio.h>

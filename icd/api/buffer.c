@@ -1,5 +1,5 @@
 /* The entry points for buffers and sub-buffers. */
-#include "device/observe/check/host_memory.h"
+#include "device/check/host_memory.h"
 #include "icd/api/memory.h"
 #include "icd/runtime/platform.h"
 #include "icd/runtime/svm.h"

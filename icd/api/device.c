@@ -1,7 +1,7 @@
 /* The entry points for the device, and all that it says about itself. */
 #include "device/device.h"
 
-#include "device/exec/clock.h"
+#include "device/base/clock.h"
 #include "icd/api/call.h"
 #include "icd/api/info.h"
 #include "icd/api/platform.h"

@@ -1,7 +1,7 @@
 /* Answers the processes under the launcher, and keeps the trace and the profile for them all, so
  * that it does not matter how many they are or how they end. */
-#include "device/observe/timing/profile.h"
-#include "device/observe/timing/trace_file.h"
+#include "device/model/profile.h"
+#include "device/model/trace_file.h"
 #include "device/report/launcher_link.h"
 #include "icd/launcher/launcher.h"
 

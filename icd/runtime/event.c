@@ -2,8 +2,8 @@
  * commands to the ready list, even a failure, so a chain of any length needs no recursion. */
 #include "icd/runtime/event.h"
 
-#include "device/exec/clock.h"
-#include "device/exec/guard.h"
+#include "device/base/clock.h"
+#include "device/host/guard.h"
 #include "icd/runtime/runners.h"
 
 #include <stdlib.h>

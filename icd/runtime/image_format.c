@@ -2,7 +2,7 @@
 #include "icd/runtime/image_format.h"
 
 #include "compiler/base/arena.h"
-#include "device/exec/float_mode.h"
+#include "device/base/float_mode.h"
 
 #include <CL/cl_half.h>
 #include <math.h>

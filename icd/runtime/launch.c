@@ -1,7 +1,7 @@
 /* Launch commands. Each is one allocation, with its arrays after the struct. */
 #include "icd/runtime/launch.h"
 
-#include "device/observe/check/host_memory.h"
+#include "device/check/host_memory.h"
 #include "device/report/report.h"
 #include "icd/runtime/platform.h"
 #include "icd/runtime/svm.h"

@@ -2,7 +2,7 @@
  * no two of which start at one address. */
 #include "icd/runtime/mappings.h"
 
-#include "device/observe/check/host_memory.h"
+#include "device/check/host_memory.h"
 #include "icd/runtime/table_lock.h"
 
 #include <stdlib.h>

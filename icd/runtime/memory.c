@@ -1,7 +1,7 @@
 /* Memory objects: their bytes and their parents. */
 #include "icd/runtime/memory.h"
 
-#include "device/observe/check/host_memory.h"
+#include "device/check/host_memory.h"
 #include "icd/runtime/mappings.h"
 
 static void destroy_memory(struct object *object)

@@ -6,9 +6,9 @@
  * a busy runner: the watch passes to another one, which is started if need be. */
 #include "icd/runtime/runners.h"
 
+#include "device/base/clock.h"
 #include "device/device.h"
-#include "device/exec/clock.h"
-#include "device/exec/workers.h"
+#include "device/host/workers.h"
 
 #define SHORTEST_NAP (100 * MICROSECONDS)
 #define LONGEST_NAP (800 * MICROSECONDS)

@@ -3,7 +3,7 @@
 
 #include "compiler/base/spirv_tools.h"
 #include "device/device.h"
-#include "device/exec/workers.h"
+#include "device/host/workers.h"
 #include "icd/runtime/platform.h"
 
 #include <cpuid.h>

@@ -1,7 +1,7 @@
 /* Copies, fills and maps. */
 #include "icd/runtime/transfer.h"
 
-#include "device/observe/check/host_memory.h"
+#include "device/check/host_memory.h"
 
 #include <stdlib.h>
 #include <string.h>

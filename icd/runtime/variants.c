@@ -5,7 +5,7 @@
 #include "icd/runtime/variants.h"
 
 #include "compiler/ir/text.h"
-#include "device/exec/loader.h"
+#include "device/engines/vector/loader.h"
 #include "device/options/options.h"
 #include "icd/runtime/build.h"
 #include "icd/runtime/cache.h"

@@ -1,0 +1,315 @@
+/* Compares an access with the records of its cells, and decides which of them to keep. */
+#include "device/check/history.h"
+
+#include <string.h>
+
+#define LIST_BIT (UINT64_C(1) << 63)
+
+/* Past these limits a new record takes the place of an old one, which may hide a race. */
+enum { LONGEST_LIST = 255, MOST_LIST_BYTES = 8 << 20, FIRST_CAPACITY = 7 };
+
+/* A cell's first word may point at one of these, with LIST_BIT. */
+struct record_list {
+    uint16_t count, capacity;
+    bool has_write, has_plain;
+    uint64_t records[];
+};
+
+/* One lane, at one cell. */
+struct entrant {
+    const struct visit *visit;
+    unsigned lane;
+    uint64_t cell, record;
+};
+
+static size_t list_bytes(size_t capacity)
+{
+    return sizeof(struct record_list) + capacity * sizeof(uint64_t);
+}
+
+static bool conflicts(uint64_t one, uint64_t other)
+{
+    return (one | other) & RECORD_WRITES && !(one & other & RECORD_ATOMIC);
+}
+
+/* Whatever conflicts with the earlier conflicts with the later too. */
+static bool covers(uint64_t later, uint64_t earlier)
+{
+    return !(earlier & ~later & RECORD_WRITES) && !(later & ~earlier & RECORD_ATOMIC);
+}
+
+/* An async copy belongs to the work-group, whichever work-item carries out that part of it. */
+static inline bool comes_after(const struct entrant *entrant, uint64_t earlier)
+{
+    const struct visit *visit = entrant->visit;
+    uint64_t agent = record_agent(visit->archive, earlier);
+    if (agent == record_agent(visit->archive, entrant->record) &&
+        !((earlier | entrant->record) & RECORD_ASYNC))
+        return true;
+    return is_ordered(visit->order, visit->domain, visit->first_item + entrant->lane, agent,
+                      record_time(visit->archive, earlier));
+}
+
+/* Tells of a conflict. Returns whether the earlier record is still needed. */
+static inline bool outlasts(const struct entrant *entrant, uint64_t earlier)
+{
+    bool is_covered = covers(entrant->record, earlier),
+         conflict = conflicts(entrant->record, earlier);
+    if (!is_covered && !conflict)
+        return true;
+    if (comes_after(entrant, earlier))
+        return !is_covered;
+    return !conflict ||
+           entrant->visit->conflict(entrant->visit, entrant->lane, entrant->cell, earlier) ||
+           !is_covered;
+}
+
+static void append(struct record_list *list, uint64_t record)
+{
+    list->records[list->count++] = record;
+    list->has_write |= record & RECORD_WRITES;
+    list->has_plain |= !(record & RECORD_ATOMIC);
+}
+
+/* NULL past the limits. */
+static struct record_list *new_list(const struct visit *visit, const uint64_t *records,
+                                    size_t count, size_t capacity)
+{
+    if (capacity > LONGEST_LIST || visit->archive->lists.bytes_in_use > MOST_LIST_BYTES)
+        return NULL;
+    struct record_list *list = pool_take(&visit->archive->lists, list_bytes(capacity));
+    *list = (struct record_list){.capacity = capacity};
+    for (size_t i = 0; i < count; i++)
+        append(list, records[i]);
+    visit->history->has_lists = true;
+    return list;
+}
+
+static void sift(const struct entrant *entrant, struct record_list *list)
+{
+    size_t count = list->count;
+    *list = (struct record_list){.capacity = list->capacity};
+    for (size_t i = 0; i < count; i++)
+        if (outlasts(entrant, list->records[i]))
+            append(list, list->records[i]);
+}
+
+/* Returns the cell's new first word. A list that cannot grow is sifted only for conflicts, so that
+ * a read stays cheap however many came before it. */
+static uint64_t enter_list(const struct entrant *entrant, struct record_list *list)
+{
+    struct archive *archive = entrant->visit->archive;
+    uint64_t record = entrant->record;
+    bool may_conflict = (list->has_write || record & RECORD_WRITES) &&
+                        (list->has_plain || !(record & RECORD_ATOMIC));
+    bool wants_room = list->count == list->capacity && list->capacity < LONGEST_LIST &&
+                      archive->lists.bytes_in_use <= MOST_LIST_BYTES;
+    if (may_conflict || wants_room)
+        sift(entrant, list);
+    if (!list->count) {
+        pool_give(&archive->lists, list, list_bytes(list->capacity));
+        return record;
+    }
+    struct record_list *longer =
+        wants_room && list->count > list->capacity / 2
+            ? new_list(entrant->visit, list->records, list->count, 2 * list->capacity + 1)
+            : NULL;
+    if (longer) {
+        pool_give(&archive->lists, list, list_bytes(list->capacity));
+        list = longer;
+    }
+    /* The first record is spared, since it is most often the last write. */
+    if (list->count == list->capacity) {
+        size_t place = 1 + record_agent(archive, record) % (list->capacity - 1u);
+        list->records[place] = list->records[--list->count];
+    }
+    append(list, record);
+    return LIST_BIT | (uintptr_t)list;
+}
+
+/* With only work-group barriers, an access that races with any of several unordered ones of one
+ * kind races with one of any two, provided that those are of different work-groups if any are.
+ * Returns whether the newcomer has been dealt with by that rule. */
+static inline bool joins_peers(const struct entrant *entrant, uint64_t *kept, unsigned count)
+{
+    const struct visit *visit = entrant->visit;
+    unsigned group_shift = visit->archive->agent_shift + visit->order->launch->item_bits;
+    uint64_t *peers[RECORDS_IN_CELL];
+    unsigned found = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (!((kept[i] ^ entrant->record) & (RECORD_WRITES | RECORD_ATOMIC)))
+            peers[found++] = &kept[i];
+    if (found < 2)
+        return false;
+    if (!((*peers[0] ^ *peers[1]) >> group_shift) && (*peers[0] ^ entrant->record) >> group_shift)
+        *peers[1] = entrant->record;
+    return true;
+}
+
+static inline void enter_cell(const struct entrant *entrant, uint64_t *first)
+{
+    const struct visit *visit = entrant->visit;
+    struct sparse *records = visit->history->records;
+    uint64_t old[RECORDS_IN_CELL] = {*first}, kept[RECORDS_IN_CELL + 1] = {0};
+    unsigned count = 0;
+    for (unsigned i = 0; i < RECORDS_IN_CELL; i++) {
+        if (i && !(old[i] = sparse_get(&records[i], entrant->cell)))
+            break;
+        if (outlasts(entrant, old[i]))
+            kept[count++] = old[i];
+    }
+    if (count < 2 || visit->archive->keeps_everyone || !joins_peers(entrant, kept, count))
+        kept[count++] = entrant->record;
+    if (count > RECORDS_IN_CELL) {
+        struct record_list *list = new_list(visit, kept, count, FIRST_CAPACITY);
+        kept[0] = list ? LIST_BIT | (uintptr_t)list : kept[0];
+        kept[1] = list ? 0 : kept[1];
+        kept[2] = list ? 0 : entrant->record;
+    }
+    *first = kept[0];
+    for (unsigned i = 1; i < RECORDS_IN_CELL; i++)
+        if (kept[i] != old[i])
+            *sparse_at(&records[i], visit->archive->lists.arena, entrant->cell) = kept[i];
+}
+
+/* What the quick cases need to know, where no store to a record can seem to change it. */
+struct shortcuts {
+    uint64_t agent_bits, group_bits, time_bits;
+    uint64_t barrier_time; /* in its place in a record */
+    bool drops_readers;
+};
+
+static struct shortcuts shortcuts_for(const struct visit *visit)
+{
+    const struct archive *archive = visit->archive;
+    uint64_t agent_bits = UINT64_MAX << archive->agent_shift;
+    return (struct shortcuts){
+        .agent_bits = agent_bits,
+        .group_bits = agent_bits << visit->order->launch->item_bits,
+        .time_bits = archive->last_time << archive->time_shift,
+        .barrier_time = visit->order->outlooks[visit->domain].barrier_time << archive->time_shift,
+        .drops_readers = !archive->keeps_everyone && !(visit->first_record & RECORD_WRITES),
+    };
+}
+
+/* The plainest ways in which one access happens before another. */
+static inline bool plainly_before(struct shortcuts quick, uint64_t earlier, uint64_t later)
+{
+    return !((earlier ^ later) & quick.group_bits) &&
+           ((earlier & quick.time_bits) < quick.barrier_time ||
+            !((earlier ^ later) & quick.agent_bits || (earlier | later) & RECORD_ASYNC));
+}
+
+static inline bool are_peers(struct shortcuts quick, uint64_t one, uint64_t other)
+{
+    return one &&
+           !((one ^ other) & (quick.group_bits | quick.time_bits | RECORD_WRITES | RECORD_ATOMIC));
+}
+
+/* Does what enter_cell would for the two commonest cases, or returns false: an access that replaces
+ * the only one before it, and a read that two others already stand for. */
+static inline bool enter_quickly(struct shortcuts quick, struct sparse *records, uint64_t cell,
+                                 uint64_t *first, uint64_t record)
+{
+    if (!plainly_before(quick, *first, record))
+        return false;
+    uint64_t second = sparse_get(&records[1], cell);
+    if (!second && covers(record, *first)) {
+        *first = record;
+        return true;
+    }
+    return quick.drops_readers && are_peers(quick, second, record) &&
+           are_peers(quick, sparse_get(&records[2], cell), record);
+}
+
+__attribute__((flatten)) void history_add(const struct visit *visit)
+{
+    const struct visit own = *visit;
+    struct shortcuts quick = shortcuts_for(visit);
+    struct sparse *records = own.history->records;
+    struct arena *arena = own.archive->lists.arena;
+    unsigned agent_shift = own.archive->agent_shift;
+    EACH_LANE (lane, own.lanes) {
+        uint64_t start = own.origin + own.offsets[lane],
+                 last = (start + own.bytes - 1) >> own.cell_shift;
+        uint64_t record = own.first_record + (lane << agent_shift);
+        for (uint64_t cell = start >> own.cell_shift; cell <= last; cell++) {
+            uint64_t *first = sparse_at(records, arena, cell);
+            if (!*first)
+                *first = record;
+            else if (*first & LIST_BIT)
+                *first = enter_list(&(struct entrant){visit, lane, cell, record},
+                                    (struct record_list *)(*first & ~LIST_BIT));
+            else if (!enter_quickly(quick, records, cell, first, record))
+                enter_cell(&(struct entrant){visit, lane, cell, record}, first);
+        }
+    }
+}
+
+/* Keeps just the records that no other covers. Returns how many. */
+static unsigned condense_cell(uint64_t *const chunks[RECORDS_IN_CELL], size_t cell)
+{
+    uint64_t kept[RECORDS_IN_CELL] = {0};
+    unsigned count = 0;
+    for (unsigned i = 0; i < RECORDS_IN_CELL && chunks[i] && chunks[i][cell]; i++) {
+        uint64_t record = chunks[i][cell];
+        unsigned place = 0;
+        while (place < count && !covers(kept[place], record) && !covers(record, kept[place]))
+            place++;
+        if (place == count || !covers(kept[place], record))
+            kept[place] = record;
+        count += place == count;
+    }
+    for (unsigned i = 0; i < RECORDS_IN_CELL && chunks[i]; i++)
+        chunks[i][cell] = kept[i];
+    return count;
+}
+
+void history_condense(struct history *history)
+{
+    enum { FEWEST_CHUNKS = 16, SHARE_OF_ALL = 32 };
+    struct sparse *records = history->records;
+    uint64_t all = sparse_chunk_count(&records[1]);
+    if (records[1].chunks_in_use <
+        2 * history->chunks_after_condensing + FEWEST_CHUNKS + all / SHARE_OF_ALL)
+        return;
+    for (uint64_t chunk = 0; chunk < all; chunk++) {
+        if (!records[1].chunks[chunk])
+            continue;
+        uint64_t *const chunks[] = {records[0].chunks[chunk], records[1].chunks[chunk],
+                                    records[2].chunks ? records[2].chunks[chunk] : NULL};
+        unsigned most = 1;
+        for (size_t cell = 0; cell < SPARSE_CHUNK; cell++) {
+            unsigned count = condense_cell(chunks, cell);
+            most = count > most ? count : most;
+        }
+        for (unsigned i = most; i < RECORDS_IN_CELL && chunks[i]; i++)
+            sparse_give_back(&records[i], chunk);
+    }
+    history->chunks_after_condensing = records[1].chunks_in_use;
+}
+
+void history_init(struct history *history, uint64_t cells)
+{
+    for (unsigned i = 0; i < RECORDS_IN_CELL; i++)
+        history->records[i] = (struct sparse){.length = cells};
+}
+
+void history_clear(struct history *history, struct archive *archive)
+{
+    for (struct sparse *words = history->records; words < history->records + RECORDS_IN_CELL;
+         words++) {
+        size_t length = sparse_chunk_length(words);
+        for (uint64_t i = 0; i < sparse_chunk_count(words); i++) {
+            uint64_t *chunk = words->chunks[i];
+            for (size_t j = 0; chunk && history->has_lists && j < length; j++) {
+                struct record_list *list = (struct record_list *)(chunk[j] & ~LIST_BIT);
+                if (chunk[j] & LIST_BIT)
+                    pool_give(&archive->lists, list, list_bytes(list->capacity));
+            }
+            if (chunk)
+                memset(chunk, 0, length * sizeof(*chunk));
+        }
+    }
+    history->has_lists = false;
+}

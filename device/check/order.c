@@ -1,0 +1,168 @@
+/* What a kernel can synchronise by, and how knowledge passes to and from work-items. */
+#include "device/check/order.h"
+
+enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
+
+unsigned fenced_domains(const struct order *order, const struct ir_op *op)
+{
+    unsigned flags = IR_ATOMIC_WHAT(op->immediate);
+    return order->domains & (((flags & FENCE_LOCAL) != 0) << DOMAIN_LOCAL |
+                             ((flags & (FENCE_GLOBAL | FENCE_IMAGE)) != 0) << DOMAIN_GLOBAL);
+}
+
+/* A volatile access is a relaxed atomic at device scope. */
+int level_of(const struct ir_op *op)
+{
+    if (op->code == IR_LOAD || op->code == IR_STORE)
+        return LEVEL_DEVICE;
+    switch (IR_ATOMIC_SCOPE(op->immediate)) {
+    case IR_SCOPE_ITEM:
+        return -1;
+    case IR_SCOPE_SUB_GROUP:
+        return LEVEL_SUB_GROUP;
+    case IR_SCOPE_GROUP:
+        return LEVEL_GROUP;
+    default:
+        return LEVEL_DEVICE;
+    }
+}
+
+static bool has_acquire_order(const struct ir_op *op)
+{
+    enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
+    return op->code != IR_LOAD && op->code != IR_STORE && order != IR_RELAXED &&
+           order != IR_RELEASE;
+}
+
+/* A work-item that ignores an atomic's result cannot tell whom it came after, so in another
+ * schedule it comes first. Unless a relaxed read has told it, such an atomic acquires nothing. */
+bool op_acquires(const struct order *order, const struct ir_op *op)
+{
+    if (!has_acquire_order(op))
+        return false;
+    return op->code != IR_ATOMIC || (IR_ATOMIC_WHAT(op->immediate) != IR_ATOMIC_STORE &&
+                                     (order->is_used[op->id] || order->has_relaxed_reads));
+}
+
+/* A barrier with a wider scope than its own is a fence for those outside it. */
+static bool is_fence(const struct ir_op *op)
+{
+    if (IR_ATOMIC_ORDER(op->immediate) == IR_RELAXED)
+        return false;
+    if (op->code == IR_SUB_GROUP_BARRIER)
+        return level_of(op) > LEVEL_SUB_GROUP;
+    return op->code == IR_FENCE ||
+           (ir_effect_of(op) == EFFECT_GATEWAY && level_of(op) > LEVEL_GROUP);
+}
+
+bool order_cares_for(const struct order *order, const struct ir_op *op)
+{
+    return order->has_acquires && (ir_communicates(op) || is_fence(op));
+}
+
+static void survey_kernel(struct order *order)
+{
+    const struct ir_module *module = order->check->module;
+    order->is_used = ARENA_NEW(order->check->arena, bool, module->op_count);
+    for (uint32_t id = 0; id < module->op_count; id++)
+        for (unsigned i = 0; i < module->ops[id]->operand_count; i++)
+            order->is_used[module->ops[id]->operands[i]->id] = true;
+    for (uint32_t id = 0; id < module->op_count; id++) {
+        const struct ir_op *op = module->ops[id];
+        order->has_relaxed_reads |=
+            ir_communicates(op) && order->is_used[id] && !has_acquire_order(op);
+        order->has_fences |= is_fence(op);
+        order->has_partial_barriers |= ir_effect_of(op) == EFFECT_GATEWAY &&
+                                       op->code != IR_BARRIER &&
+                                       IR_ATOMIC_ORDER(op->immediate) != IR_RELAXED;
+        if ((ir_communicates(op) || is_fence(op)) && level_of(op) >= 0)
+            order->levels |= 1 << level_of(op);
+    }
+    order->has_acquires = order->has_fences && order->has_relaxed_reads;
+    for (uint32_t id = 0; id < module->op_count; id++)
+        order->has_acquires |=
+            module->ops[id]->code == IR_ATOMIC && op_acquires(order, module->ops[id]);
+}
+
+void order_begin_launch(struct order *order, struct check *check, unsigned domains)
+{
+    const uint64_t *groups = check->request->range.group_count;
+    *order = (struct order){.check = check, .domains = domains};
+    while (1u << order->item_bits < check->items)
+        order->item_bits++;
+    EACH_DOMAIN (domain, domains)
+        knowledge_store_init(&order->stores[domain], check->arena,
+                             groups[0] * groups[1] * groups[2] << order->item_bits);
+    survey_kernel(order);
+}
+
+struct knowledge **new_deposit(struct group_order *group, enum domain domain, uint32_t count)
+{
+    struct knowledge **holders = ARENA_NEW(&group->arena, struct knowledge *, count);
+    LIST_PUSH(&group->arena, group->deposits, {domain, holders, count});
+    return holders;
+}
+
+void order_begin_group(struct order *order, struct group_order *group,
+                       const struct observed_group *place)
+{
+    *group = (struct group_order){
+        .launch = order,
+        .place = place,
+        .first_agent = place->index << order->item_bits,
+        .arena.escape = order->check->arena->escape,
+    };
+}
+
+void order_end_group(struct group_order *group)
+{
+    LIST_EACH (deposit, group->deposits)
+        for (uint32_t i = 0; i < deposit->count; i++)
+            know_only(&group->launch->stores[deposit->domain], &deposit->holders[i], NULL);
+    arena_free(&group->arena);
+}
+
+void item_learns(struct group_order *group, enum domain domain, uint32_t item,
+                 struct knowledge *from)
+{
+    struct outlook *outlook = &group->outlooks[domain];
+    if (!from)
+        return;
+    if (!outlook->known)
+        outlook->known = new_deposit(group, domain, group->place->items);
+    learn(&group->launch->stores[domain], &outlook->known[item], from);
+    outlook->knows_any = true;
+}
+
+/* A mark takes the place of an earlier one for the same agent. */
+static uint32_t add_mark(struct mark *marks, uint32_t count, uint64_t agent, uint64_t time)
+{
+    count -= count && marks[count - 1].agent == agent;
+    if (!count || marks[count - 1].time != time)
+        marks[count++] = (struct mark){agent, time};
+    return count;
+}
+
+void lanes_tell(struct group_order *group, enum domain domain, struct lanes lanes, bool and_did,
+                struct knowledge **into)
+{
+    struct knowledge_store *store = &group->launch->stores[domain];
+    const struct outlook *outlook = &group->outlooks[domain];
+    const struct knowledge *told = NULL;
+    EACH_LANE (lane, outlook->knows_any ? lanes.mask : 0) {
+        struct knowledge *known = outlook->known[lanes.base + lane];
+        if (known != told)
+            learn(store, into, known);
+        told = known;
+    }
+
+    struct mark marks[IR_MAX_WIDTH + 4];
+    uint32_t count = add_mark(marks, 0, group->first_agent, outlook->barrier_time);
+    EACH_LANE (lane, and_did ? lanes.mask : 0) {
+        uint64_t agent = group->first_agent + lanes.base + lane;
+        count = add_mark(marks, count, agent, group->now + 1);
+        count = add_mark(marks, count, agent + 1, outlook->barrier_time);
+    }
+    count = add_mark(marks, count, group->first_agent + group->place->items, 0);
+    learn_marks(store, into, marks, count);
+}

@@ -1,0 +1,118 @@
+/* Happens-before, among the work-items of a launch.
+ *
+ * Each work-group has a clock, which moves on whenever one of its work-items releases. An access is
+ * named by its agent and the time. It happens before what its own work-item does later, before what
+ * its work-group does after a work-group barrier, and before what a work-item does that has come to
+ * know of it through other barriers or atomics. Local and global memory are ordered apart, since a
+ * fence may name only one. */
+#pragma once
+
+#include "device/check/check.h"
+#include "device/check/knowledge.h"
+
+enum domain { DOMAIN_LOCAL, DOMAIN_GLOBAL, DOMAIN_COUNT };
+
+/* The scopes within which work-items can synchronise, narrowest first. */
+enum level { LEVEL_SUB_GROUP, LEVEL_GROUP, LEVEL_DEVICE, LEVEL_COUNT };
+
+struct order {
+    struct check *check;
+    unsigned item_bits; /* an agent is a work-group's index, then these bits of a linear local ID */
+    unsigned domains;   /* a bit for each in which the launch could race */
+    struct knowledge_store stores[DOMAIN_COUNT];
+
+    /* What the kernel can do. */
+    bool *is_used;             /* by op id */
+    bool has_partial_barriers; /* that are not for the whole work-group, or are split */
+    bool has_acquires;         /* by atomics or fences; without any, releases mean nothing */
+    bool has_relaxed_reads, has_fences;
+    unsigned levels; /* a bit for each that some atomic or fence has */
+};
+
+/* One work-group's side of a domain. The arrays are by work-item, and hold what they point at. */
+struct outlook {
+    uint64_t
+        barrier_time; /* all that the work-group did before it is known to all its work-items */
+    struct knowledge **known;
+    bool knows_any;
+    /* Relaxed writes pass on what the last release fence has `fenced`. Relaxed reads collect what
+     * they have `seen` for the next acquire fence. */
+    struct knowledge **fenced[LEVEL_COUNT], **seen[LEVEL_COUNT];
+};
+
+struct group_order {
+    struct order *launch;
+    const struct observed_group *place;
+    uint64_t first_agent;
+    uint64_t now, last_barrier_time;
+    struct outlook outlooks[DOMAIN_COUNT];
+    struct item_set only_polled; /* since their last release */
+    unsigned barrier_domains;    /* that the open phase of the work-group's barrier fences */
+    const struct ir_op *barrier_call;
+
+    /* What waits in barriers and atomic objects. It ends with the work-group. */
+    struct arena arena;
+    struct map barriers, objects;
+    LIST(struct deposit) deposits;
+};
+
+void order_begin_launch(struct order *order, struct check *check, unsigned domains);
+/* `group` is zeroed, or has served another work-group of the launch. */
+void order_begin_group(struct order *order, struct group_order *group,
+                       const struct observed_group *place);
+void order_end_group(struct group_order *group);
+
+/* Whether an access by another work-item happens before what `item` does now. */
+static inline bool is_ordered(const struct group_order *group, enum domain domain, uint32_t item,
+                              uint64_t agent, uint64_t time)
+{
+    const struct outlook *outlook = &group->outlooks[domain];
+    if (time < outlook->barrier_time &&
+        (agent ^ group->first_agent) >> group->launch->item_bits == 0)
+        return true;
+    return outlook->knows_any &&
+           knows(&group->launch->stores[domain], outlook->known[item], agent, time);
+}
+
+/* order_barriers.c */
+void order_hear(struct group_order *group, const struct core_event *event);
+
+/* order_atomics.c */
+
+/* Whether order_access or order_fence has anything to do for this op. */
+bool order_cares_for(const struct order *order, const struct ir_op *op);
+/* An atomic or volatile access has been carried out for `lane`. `published` is where the launch
+ * keeps what was released through that address, if it is global. */
+void order_access(struct group_order *group, const struct step *step, unsigned lane, bool wrote,
+                  struct knowledge **published);
+void order_begin_accesses(struct group_order *group, const struct step *step);
+void order_end_accesses(struct group_order *group);
+/* The halves of a fence, or of a barrier that is one too. */
+void order_acquire_fence(struct group_order *group, const struct ir_op *op, struct lanes lanes);
+void order_release_fence(struct group_order *group, const struct ir_op *op, struct lanes lanes);
+
+/* For those two files. */
+
+struct deposit {
+    enum domain domain;
+    struct knowledge **holders;
+    uint32_t count;
+};
+
+#define EACH_DOMAIN(domain, domains) EACH_LANE (domain, domains)
+
+/* Places for knowledge, which is let go when the work-group ends. */
+struct knowledge **new_deposit(struct group_order *group, enum domain domain, uint32_t count);
+
+/* The domains that the flags of a fence or barrier name. */
+unsigned fenced_domains(const struct order *order, const struct ir_op *op);
+/* -1 for a work-item's own scope. */
+int level_of(const struct ir_op *op);
+bool op_acquires(const struct order *order, const struct ir_op *op);
+
+void item_learns(struct group_order *group, enum domain domain, uint32_t item,
+                 struct knowledge *from);
+/* Adds all that the lanes know to `*into`. With `and_did`, also all that they have done; the clock
+ * must then move on before they do more. */
+void lanes_tell(struct group_order *group, enum domain domain, struct lanes lanes, bool and_did,
+                struct knowledge **into);

@@ -1,0 +1,168 @@
+/* The order that atomics and fences give.
+ *
+ * An atomic object keeps what was released through it, once for each scope in which it could be
+ * acquired. A release goes to its own scope and all narrower ones, and an acquire takes from the
+ * same, so two work-items synchronise just if both their scopes hold both of them. */
+#include "device/check/order.h"
+#include "device/engines/interpreter/arithmetic.h"
+
+/* One lane's access, in one domain. */
+struct exchange {
+    struct group_order *group;
+    const struct step *step;
+    enum domain domain;
+    uint32_t item;
+    uint64_t address;
+    struct knowledge **published;
+};
+
+/* The kernel's levels, up to the op's. */
+static unsigned levels_within(const struct order *order, const struct ir_op *op)
+{
+    return order->levels & ((1u << (level_of(op) + 1)) - 1);
+}
+
+static bool op_releases(const struct ir_op *op)
+{
+    enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
+    return op->code != IR_STORE && order != IR_RELAXED && order != IR_ACQUIRE;
+}
+
+static struct knowledge **kept_by_object(const struct exchange *exchange, enum level level)
+{
+    if (exchange->published && exchange->domain == DOMAIN_GLOBAL && level == LEVEL_DEVICE)
+        return exchange->published;
+    struct group_order *group = exchange->group;
+    uint64_t instance = level == LEVEL_SUB_GROUP ? exchange->step->sub_group : 0;
+    struct map_key key = {exchange->address,
+                          (instance * LEVEL_COUNT + level) * DOMAIN_COUNT + exchange->domain};
+    struct knowledge **kept = map_find(&group->objects, key);
+    if (!kept) {
+        kept = new_deposit(group, exchange->domain, 1);
+        map_insert(&group->arena, &group->objects, key, kept);
+    }
+    return kept;
+}
+
+static struct knowledge **by_item(struct group_order *group, enum domain domain,
+                                  struct knowledge ***array, uint32_t item)
+{
+    if (!*array)
+        *array = new_deposit(group, domain, group->place->items);
+    return &(*array)[item];
+}
+
+static void read_object(const struct exchange *exchange)
+{
+    struct group_order *group = exchange->group;
+    struct order *order = group->launch;
+    const struct ir_op *op = exchange->step->op;
+    bool acquires = op_acquires(order, op);
+    struct outlook *outlook = &group->outlooks[exchange->domain];
+    EACH_LANE (level, acquires || order->has_fences ? levels_within(order, op) : 0) {
+        struct knowledge *kept = *kept_by_object(exchange, level);
+        if (acquires)
+            item_learns(group, exchange->domain, exchange->item, kept);
+        else if (kept)
+            learn(&order->stores[exchange->domain],
+                  by_item(group, exchange->domain, &outlook->seen[level], exchange->item), kept);
+    }
+}
+
+/* An update continues what was released before it. A store that releases anything starts afresh. */
+static void write_object(const struct exchange *exchange, bool is_store)
+{
+    struct group_order *group = exchange->group;
+    struct knowledge_store *store = &group->launch->stores[exchange->domain];
+    const struct ir_op *op = exchange->step->op;
+    EACH_LANE (level, levels_within(group->launch, op)) {
+        struct knowledge **fenced = group->outlooks[exchange->domain].fenced[level];
+        if (!op_releases(op) && !(fenced && fenced[exchange->item]))
+            continue;
+        struct knowledge **kept = kept_by_object(exchange, level);
+        if (is_store)
+            know_only(store, kept, NULL);
+        if (op_releases(op))
+            lanes_tell(group, exchange->domain, one_item(exchange->item), true, kept);
+        else
+            learn(store, kept, fenced[exchange->item]);
+    }
+}
+
+/* An update that leaves the object as it is, by a work-item that has done nothing else since its
+ * last, is one more turn of a spin and has nothing new to release. */
+static bool is_another_poll(struct group_order *group, const struct step *step, unsigned lane)
+{
+    const struct ir_op *op = step->op;
+    if (op->code != IR_ATOMIC || IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE)
+        return false;
+    uint64_t old = values_of(&step->values, op)[lane];
+    uint64_t given = operand_values(step, op->operand_count - 1)[lane];
+    struct lanes own = with_mask(step->lanes, lane_bit(lane));
+    bool polls = combine(IR_ATOMIC_WHAT(op->immediate), op->type, old, given) == old;
+    bool polled = item_set_among(&group->only_polled, own);
+    if (polls)
+        item_set_add(&group->only_polled, own);
+    else
+        item_set_remove(&group->only_polled, own);
+    return polls && polled;
+}
+
+void order_access(struct group_order *group, const struct step *step, unsigned lane, bool wrote,
+                  struct knowledge **published)
+{
+    const struct ir_op *op = step->op;
+    bool is_store = op->code == IR_STORE ||
+                    (op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE);
+    wrote = wrote && !is_another_poll(group, step, lane);
+    EACH_DOMAIN (domain, group->launch->domains) {
+        struct exchange exchange = {
+            group, step, domain, step->lanes.base + lane, operand_values(step, 0)[lane], published};
+        if (!is_store)
+            read_object(&exchange);
+        if (wrote)
+            write_object(&exchange, is_store);
+    }
+}
+
+void order_begin_accesses(struct group_order *group, const struct step *step)
+{
+    EACH_DOMAIN (domain, group->launch->domains)
+        knowledge_ration(&group->launch->stores[domain], true,
+                         __builtin_popcountll(step->lanes.mask));
+}
+
+void order_end_accesses(struct group_order *group)
+{
+    EACH_DOMAIN (domain, group->launch->domains)
+        knowledge_ration(&group->launch->stores[domain], false, 0);
+    group->now++;
+}
+
+void order_acquire_fence(struct group_order *group, const struct ir_op *op, struct lanes lanes)
+{
+    struct order *order = group->launch;
+    EACH_DOMAIN (domain, op_acquires(order, op) ? fenced_domains(order, op) : 0)
+        EACH_LANE (level, levels_within(order, op)) {
+            struct knowledge **seen = group->outlooks[domain].seen[level];
+            EACH_LANE (lane, seen ? lanes.mask : 0) {
+                item_learns(group, domain, lanes.base + lane, seen[lanes.base + lane]);
+                know_only(&order->stores[domain], &seen[lanes.base + lane], NULL);
+            }
+        }
+}
+
+void order_release_fence(struct group_order *group, const struct ir_op *op, struct lanes lanes)
+{
+    struct order *order = group->launch;
+    EACH_DOMAIN (domain, op_releases(op) ? fenced_domains(order, op) : 0)
+        EACH_LANE (level, levels_within(order, op))
+            EACH_LANE (lane, lanes.mask) {
+                uint32_t item = lanes.base + lane;
+                struct knowledge **fenced =
+                    by_item(group, domain, &group->outlooks[domain].fenced[level], item);
+                know_only(&order->stores[domain], fenced, NULL);
+                lanes_tell(group, domain, one_item(item), true, fenced);
+            }
+    group->now++;
+}

@@ -1,0 +1,152 @@
+/* Finds the values that could have doubt, and carries it from operands to results. */
+#include "device/check/shadows.h"
+
+#include "device/check/doubt.h"
+
+bool may_reach_unwritten(const struct check *check, const struct ir_op *access)
+{
+    const struct checked_object *object = fixed_object(check, access->operands[0]);
+    return !object || object->space != IR_GLOBAL || object->written_bits;
+}
+
+static bool may_have_doubt(const struct check *check, const uint32_t *places,
+                           const struct ir_op *op)
+{
+    if (op->type == IR_VOID || op->code == IR_PRINT)
+        return false;
+    if (op->code == IR_UNDEFINED)
+        return op->immediate != 0;
+    if (ir_is_access(op))
+        return may_reach_unwritten(check, op) ||
+               (op->flags & IR_BUILT_IN && places[op->operands[0]->id]);
+    for (unsigned i = 0; i < op->operand_count; i++)
+        if (places[op->operands[i]->id])
+            return true;
+    return false;
+}
+
+void plan_shadows(struct shadow_plan *plan, struct check *check)
+{
+    const struct ir_module *module = check->module;
+    const struct slots *slots = check->slots;
+    uint32_t temporaries = slots->words[AREA_TEMPORARY] / module->width;
+    *plan = (struct shadow_plan){
+        .check = check,
+        .places = ARENA_NEW(check->arena, uint32_t, module->op_count),
+        .count = 1 + temporaries + slots->words[AREA_KEPT] / module->width,
+        .saved = ARENA_NEW(check->arena, struct shadow, slots->most_phis),
+    };
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t id = 0; id < module->op_count; id++) {
+            if (plan->places[id] || !may_have_doubt(check, plan->places, module->ops[id]))
+                continue;
+            struct home home = slots->homes[id];
+            plan->places[id] =
+                1 + (home.area == AREA_KEPT ? temporaries : 0) + home.word / module->width;
+            changed = true;
+        }
+    }
+}
+
+void add_doubt(const struct shadow_plan *plan, struct shadow *shadow, unsigned lane,
+               struct doubt doubt)
+{
+    if (!doubt.bits)
+        return;
+    if (!shadow->by_lane)
+        shadow->by_lane = ARENA_NEW(plan->check->arena, struct doubt, plan->check->module->width);
+    shadow->lanes |= lane_bit(lane);
+    shadow->by_lane[lane] = doubt;
+}
+
+static void copy_shadow(const struct shadow_plan *plan, struct shadow *to,
+                        const struct shadow *from, uint64_t lanes)
+{
+    to->lanes &= ~lanes;
+    EACH_LANE (lane, from->lanes & lanes)
+        add_doubt(plan, to, lane, from->by_lane[lane]);
+}
+
+static struct doubt doubt_in_lane(struct shadows shadows, const struct step *step, unsigned lane)
+{
+    const struct ir_op *op = step->op;
+    uint64_t values[3] = {0}, bits[3] = {0};
+    struct doubt result = {0};
+    for (unsigned i = op->operand_count; i--;) {
+        const struct shadow *operand = shadow_of(shadows, op->operands[i]);
+        values[i] = operand_values(step, i)[lane];
+        if (!(operand->lanes >> lane & 1))
+            continue;
+        bits[i] = operand->by_lane[lane].bits;
+        if (op->code != IR_SELECT || i != (operand_values(step, 0)[lane] ? 2 : 1) || !result.bits)
+            result = operand->by_lane[lane];
+    }
+    result.bits = doubt_of_result(op, values, bits);
+    return result;
+}
+
+/* What comes from an inactive lane is unspecified, but no fault of an unwritten value. */
+static struct doubt doubt_across_lanes(struct shadows shadows, const struct step *step,
+                                       unsigned lane)
+{
+    const struct ir_op *op = step->op;
+    const struct shadow *given = shadow_of(shadows, op->operands[0]);
+    uint64_t doubtful = given->lanes & step->lanes.mask;
+    if (op->code == IR_SHUFFLE) {
+        const struct shadow *choice = shadow_of(shadows, op->operands[1]);
+        uint64_t source = operand_values(step, 1)[lane] % shadows.plan->check->module->width;
+        if (!(choice->lanes >> lane & 1))
+            return doubtful >> source & 1 ? given->by_lane[source] : (struct doubt){0};
+        given = choice;
+        doubtful = lane_bit(lane);
+    } else if (op->code != IR_BALLOT) {
+        doubtful &= lanes_combined(op, step->lanes.mask, lane);
+    }
+    if (!doubtful)
+        return (struct doubt){0};
+    struct doubt doubt = given->by_lane[first_lane(doubtful)];
+    doubt.bits = op->code == IR_BALLOT ? doubtful : ir_wrap(op->type, UINT64_MAX);
+    return doubt;
+}
+
+void pass_doubt(struct shadows shadows, const struct step *step)
+{
+    const struct ir_op *op = step->op;
+    struct shadow *result = shadow_of(shadows, op);
+    uint64_t lanes = step->lanes.mask, doubtful = 0;
+    result->lanes &= ~lanes;
+    if (op->code == IR_PART) {
+        copy_shadow(shadows.plan, result, shadow_of(shadows, op->operands[0]) + op->immediate,
+                    lanes);
+        return;
+    }
+    for (unsigned i = 0; i < op->operand_count; i++)
+        doubtful |= shadow_of(shadows, op->operands[i])->lanes & lanes;
+    if (op->code == IR_UNDEFINED)
+        EACH_LANE (lane, lanes)
+            add_doubt(shadows.plan, result, lane,
+                      (struct doubt){ir_wrap(op->type, UINT64_MAX), .source = op});
+    else if (doubtful && ir_effect_of(op) == EFFECT_LANES)
+        EACH_LANE (lane, lanes)
+            add_doubt(shadows.plan, result, lane, doubt_across_lanes(shadows, step, lane));
+    else
+        EACH_LANE (lane, doubtful)
+            add_doubt(shadows.plan, result, lane, doubt_in_lane(shadows, step, lane));
+}
+
+void pass_doubt_to_phis(struct shadows shadows, uint64_t lanes, const struct ir_block *to,
+                        unsigned edge)
+{
+    const struct shadow_plan *plan = shadows.plan;
+    uint64_t doubtful = 0;
+    IR_EACH_PHI (phi, to)
+        doubtful |= shadow_of(shadows, phi)->lanes | shadow_of(shadows, phi->operands[edge])->lanes;
+    if (!(doubtful & lanes))
+        return;
+    IR_EACH_PHI (phi, to)
+        copy_shadow(plan, &plan->saved[phi->id - to->first->id],
+                    shadow_of(shadows, phi->operands[edge]), lanes);
+    IR_EACH_PHI (phi, to)
+        copy_shadow(plan, shadow_of(shadows, phi), &plan->saved[phi->id - to->first->id], lanes);
+}

@@ -1,0 +1,436 @@
+/* The interpreter: the reference engine. It steps one op at a time for all lanes of an entry, knows
+ * nothing of shapes, and tells observers what happens. */
+#include "device/engines/interpreter/access.h"
+#include "device/engines/interpreter/arithmetic.h"
+#include "device/engines/interpreter/observing.h"
+#include "device/host/core.h"
+#include "device/options/options.h"
+
+#include <immintrin.h>
+#include <stdlib.h>
+
+/* An entry, while it runs. */
+struct run {
+    struct core *core;
+    struct work_group *group;
+    struct step *step;
+    const struct slots *slots;
+    const struct observer *const *observers;
+    observer_set (*hooked)[HOOK_COUNT];
+    uint32_t width;
+    uint32_t rival; /* see scheduler_rival */
+    bool fuses;
+};
+
+/* `i` is the place of each observer that wants the hook for the op in hand. */
+#define EACH_HOOKED(i, run, hook) \
+    EACH_LANE (i, (run)->hooked[(run)->step->op->id][hook] & (run)->group->watchers)
+
+/* A register file is each sub-group's kept values, then each work-item's private memory. */
+static uint64_t kept_bytes(const struct launch *launch)
+{
+    return launch->sub_groups * launch->slots->words[AREA_KEPT] * sizeof(uint64_t);
+}
+
+static struct values values_for(const struct launch *launch, const struct work_group *group,
+                                uint32_t sub_group, uint64_t *temporaries)
+{
+    const struct slots *slots = launch->slots;
+    uint64_t *kept = (uint64_t *)group->registers + sub_group * slots->words[AREA_KEPT];
+    return (struct values){
+        slots->homes,
+        {[AREA_CONSTANT] = slots->constants, [AREA_TEMPORARY] = temporaries, [AREA_KEPT] = kept},
+    };
+}
+
+static void copy_lanes(uint64_t *restrict out, const uint64_t *restrict in, uint64_t lanes)
+{
+    for (; lanes; lanes >>= LANE_RUN, in += LANE_RUN, out += LANE_RUN) {
+        uint64_t some = lanes & first_lanes(LANE_RUN);
+        if (some == first_lanes(LANE_RUN))
+            memcpy(out, in, LANE_RUN * sizeof(*out));
+        else
+            EACH_LANE (lane, some)
+                out[lane] = in[lane];
+    }
+}
+
+static void fill(const struct step *step, uint64_t first, uint64_t stride)
+{
+    uint64_t *out = values_of(&step->values, step->op);
+    EACH_LANE (lane, step->lanes.mask)
+        out[lane] = first + lane * stride;
+}
+
+static void fill_ids(const struct run *run, uint64_t origin)
+{
+    const struct step *step = run->step;
+    const uint64_t *size = run->group->place.local_size;
+    uint64_t *out = values_of(&step->values, step->op);
+    uint32_t item = step->lanes.base, row = item / (uint32_t)size[0];
+    uint64_t id[] = {item % (uint32_t)size[0], row % (uint32_t)size[1], row / (uint32_t)size[1]};
+    for (uint64_t lanes = step->lanes.mask; lanes; lanes >>= 1, out++) {
+        if (lanes & 1)
+            *out = origin + id[step->op->immediate];
+        for (unsigned i = 0; i < 3 && ++id[i] == size[i]; i++)
+            id[i] = 0;
+    }
+}
+
+static void fill_parameter(const struct run *run)
+{
+    const struct frame *frame = &run->core->frame;
+    uint64_t index = run->step->op->immediate, value = frame->arguments[index];
+    if (run->core->launch->module->signature.parameters.items[index].kind == IR_PARAMETER_LOCAL)
+        value += (uintptr_t)frame->local_memory;
+    fill(run->step, ir_wrap(run->step->op->type, value), 0);
+}
+
+static void fill_variable(const struct run *run)
+{
+    const struct step *step = run->step;
+    const struct observed_group *place = &run->group->place;
+    const struct ir_variable *variable =
+        &run->core->launch->module->variables.items[step->op->immediate];
+    uint64_t stride = run->slots->private_stride;
+    if (variable->space == IR_PRIVATE)
+        fill(step, (uintptr_t)place->private_memory + step->lanes.base * stride + variable->offset,
+             stride);
+    else if (variable->space == IR_LOCAL)
+        fill(step, (uintptr_t)place->local_memory + variable->offset, 0);
+    else
+        fill(step, (uintptr_t)run->core->frame.variables[step->op->immediate], 0);
+}
+
+/* A pointer just past the end of an area is still of that area. */
+static void find_spaces(const struct run *run)
+{
+    const struct step *step = run->step;
+    const struct frame *frame = &run->core->frame;
+    const uint64_t *pointers = values_of(&step->values, step->op->operands[0]);
+    uint64_t *out = values_of(&step->values, step->op);
+    EACH_LANE (lane, step->lanes.mask)
+        out[lane] =
+            pointers[lane] - (uintptr_t)frame->registers <= frame->register_bytes   ? IR_PRIVATE
+            : pointers[lane] - (uintptr_t)frame->local_memory <= frame->local_bytes ? IR_LOCAL
+                                                                                    : IR_GLOBAL;
+}
+
+static void compute_lanes(const struct run *run)
+{
+    const struct step *step = run->step;
+    uint64_t *out = values_of(&step->values, step->op), lanes = step->lanes.mask;
+    if (step->values.homes[step->op->id].area == AREA_TEMPORARY || whole_runs(lanes) == lanes) {
+        compute(step->op, &step->values, lanes, run->fuses, out);
+        return;
+    }
+    _Alignas(64) uint64_t all[IR_MAX_WIDTH];
+    compute(step->op, &step->values, lanes, run->fuses, all);
+    copy_lanes(out, all, lanes);
+}
+
+static void access_memory(const struct run *run)
+{
+    struct step *step = run->step;
+    const struct ir_op *op = step->op;
+    uint64_t lanes = step->lanes.mask;
+    EACH_HOOKED (i, run, HOOK_ACCESS)
+        if (step->lanes.mask)
+            step->lanes.mask &= run->observers[i]->access(run->group->observer_states[i], step);
+    run->core->frame.changed += carry_out_access(op, &step->values, step->lanes.mask, run->width);
+    EACH_LANE (lane, lanes & ~step->lanes.mask)
+        for (unsigned i = 0; i < op->components && op->type != IR_VOID; i++)
+            values_of(&step->values, op)[i * run->width + lane] = 0;
+    step->lanes.mask = lanes;
+}
+
+static void print(const struct run *run)
+{
+    const struct step *step = run->step;
+    struct frame *frame = &run->core->frame;
+    const uint64_t *formats = values_of(&step->values, step->op->operands[0]);
+    const uint64_t *arguments = values_of(&step->values, step->op->operands[1]);
+    EACH_LANE (lane, step->lanes.mask)
+        values_of(&step->values, step->op)[lane] =
+            (uint32_t)frame->print(frame, (const char *)formats[lane], (void *)arguments[lane]);
+}
+
+/* Any op but a stall point or a control op. */
+static void execute(const struct run *run)
+{
+    const struct step *step = run->step;
+    const struct ir_op *op = step->op;
+    const struct frame *frame = &run->core->frame;
+    const struct range *range = &frame->range;
+    uint64_t at = op->immediate;
+    /* clang-format off */
+    switch (op->code) {
+    case IR_UNDEFINED:
+    case IR_NEVER:         fill(step, 0, 0); break;
+    case IR_PARAMETER:     fill_parameter(run); break;
+    case IR_VARIABLE:      fill_variable(run); break;
+    case IR_SPACE_OF:      find_spaces(run); break;
+    case IR_LOCAL_ID:      fill_ids(run, 0); break;
+    case IR_GLOBAL_ID:     fill_ids(run, range->global_offset[at] +
+                                         frame->group_id[at] * range->enqueued_size[at]); break;
+    case IR_GROUP_ID:      fill(step, frame->group_id[at], 0); break;
+    case IR_LOCAL_SIZE:    fill(step, frame->local_size[at], 0); break;
+    case IR_ENQUEUED_SIZE: fill(step, range->enqueued_size[at], 0); break;
+    case IR_GLOBAL_SIZE:   fill(step, range->global_size[at], 0); break;
+    case IR_GROUP_COUNT:   fill(step, range->group_count[at], 0); break;
+    case IR_GLOBAL_OFFSET: fill(step, range->global_offset[at], 0); break;
+    case IR_DIMENSIONS:    fill(step, range->dimensions, 0); break;
+    case IR_LANE:          fill(step, 0, 1); break;
+    case IR_SUB_GROUP_ID:  fill(step, step->sub_group, 0); break;
+    case IR_WIDTH:         fill(step, run->width, 0); break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:        access_memory(run); break;
+    case IR_FENCE:         _mm_mfence(); break;
+    case IR_PRINT:         print(run); break;
+    case IR_NOTE:          break;
+    /* clang-format on */
+    case IR_PART:
+        copy_lanes(values_of(&step->values, op),
+                   values_of(&step->values, op->operands[0]) + at * run->width, step->lanes.mask);
+        break;
+    default:
+        if (ir_effect_of(op) == EFFECT_LANES)
+            compute_across(op, &step->values, step->lanes.mask, run->width,
+                           values_of(&step->values, op));
+        else
+            compute_lanes(run);
+    }
+}
+
+/* Gives the phis of `to` their values, all at once, since one may read another. Returns the entry
+ * that then stands at its first other op. */
+static struct entry take_edge(const struct run *run, const struct ir_block *to, uint64_t lanes)
+{
+    struct step *step = run->step;
+    const struct ir_op *op = to->first;
+    unsigned edge =
+        op->code == IR_PHI || run->group->watchers ? ir_edge_index(to, step->op->block) : 0;
+    step->lanes.mask = lanes;
+    EACH_HOOKED (i, run, HOOK_EDGE)
+        run->observers[i]->edge(run->group->observer_states[i], step, to, edge);
+
+    uint64_t *saved = run->core->temporaries + run->slots->words[AREA_TEMPORARY];
+    for (; op->code == IR_PHI; op = op->next)
+        if (op->operands[edge]->code == IR_PHI)
+            copy_lanes(saved + (op->id - to->first->id) * run->width,
+                       values_of(&step->values, op->operands[edge]), lanes);
+    for (op = to->first; op->code == IR_PHI; op = op->next)
+        copy_lanes(values_of(&step->values, op),
+                   op->operands[edge]->code == IR_PHI
+                       ? saved + (op->id - to->first->id) * run->width
+                       : values_of(&step->values, op->operands[edge]),
+                   lanes);
+    return (struct entry){lanes, op->id, step->sub_group};
+}
+
+/* These return the op that the entry goes on with, or NULL once the scheduler has its lanes. */
+
+static const struct ir_op *go_on(const struct run *run, struct entry entry)
+{
+    const struct launch *launch = run->core->launch;
+    if (entry.next < run->rival && !launch_is_interrupted(launch))
+        return launch->module->ops[entry.next];
+    scheduler_defer(&run->group->scheduler, entry);
+    return NULL;
+}
+
+static const struct ir_op *transfer(const struct run *run)
+{
+    const struct ir_op *op = run->step->op;
+    struct ir_block *const *successors = op->block->successors;
+    struct scheduler *scheduler = &run->group->scheduler;
+    uint64_t lanes = run->step->lanes.mask, taken = lanes;
+    if (op->code == IR_RETURN) {
+        if (!scheduler_return(scheduler, (struct entry){lanes, op->id, run->step->sub_group}))
+            core_misuse(run->core, run->group);
+        return NULL;
+    }
+    if (op->code == IR_BRANCH)
+        taken = true_lanes(values_of(&run->step->values, op->operands[0]), lanes);
+    if (taken == lanes || !taken)
+        return go_on(run, take_edge(run, successors[!taken], lanes));
+    struct entry first = take_edge(run, successors[0], taken);
+    scheduler_split(scheduler, op->id, first, take_edge(run, successors[1], lanes & ~taken));
+    return NULL;
+}
+
+/* The entry stands after a gather op or a lap op. */
+static const struct ir_op *keep_in_step(const struct run *run, struct entry entry)
+{
+    const struct ir_op *op = run->step->op;
+    struct scheduler *scheduler = &run->group->scheduler;
+    if (gathering_behind(&scheduler->gathering, entry) > ir_gather_reach(op) ||
+        (op->code == IR_LAP && gathering_count_lap(&scheduler->gathering, entry, op)))
+        return op->next;
+    const uint64_t *sources =
+        op->operand_count ? values_of(&run->step->values, op->operands[0]) : NULL;
+    if (op->code == IR_LAP || !scheduler_gather(scheduler, entry, sources))
+        core_misuse(run->core, run->group);
+    return NULL;
+}
+
+static const struct ir_op *stall(const struct run *run)
+{
+    const struct step *step = run->step;
+    const struct ir_op *op = step->op;
+    struct core *core = run->core;
+    struct scheduler *scheduler = &run->group->scheduler;
+    struct entry entry = {step->lanes.mask, op->id + 1, step->sub_group};
+    if (ir_effect_of(op) == EFFECT_GATEWAY) {
+        const uint64_t *operands[2] = {NULL};
+        for (unsigned i = 0; i < op->operand_count; i++)
+            operands[i] = values_of(&step->values, op->operands[i]);
+        if (!scheduler_call(scheduler, entry, op, operands))
+            core_misuse(core, run->group);
+        return NULL;
+    }
+    if (op->code != IR_TURN)
+        return keep_in_step(run, entry);
+    if (--core->frame.turn_left > 0)
+        return go_on(run, entry);
+    scheduler_give_up(scheduler, &core->turns, entry, core_end_turn(core, run->group));
+    return NULL;
+}
+
+static struct run begin_run(struct core *core, struct work_group *group, struct entry entry,
+                            uint64_t *temporaries)
+{
+    const struct launch *launch = core->launch;
+    core->step = (struct step){
+        .group = &group->place,
+        .lanes = table_lanes(&group->scheduler.table, entry),
+        .sub_group = entry.sub_group,
+        .values = values_for(launch, group, entry.sub_group, temporaries),
+    };
+    return (struct run){
+        .core = core,
+        .group = group,
+        .step = &core->step,
+        .slots = launch->slots,
+        .observers = launch->observers,
+        .hooked = launch->hooked,
+        .width = launch->module->width,
+        .rival = scheduler_rival(&group->scheduler, entry.sub_group),
+        .fuses = launch->request->code->variant.instruction_set != ISA_SSE &&
+                 __builtin_cpu_supports("fma"),
+    };
+}
+
+static inline const struct ir_op *run_op(const struct run *run, const struct ir_op *op)
+{
+    if (op->code == IR_CONSTANT)
+        return op->next;
+    run->step->op = op;
+    EACH_HOOKED (i, run, HOOK_BEFORE_OP)
+        run->observers[i]->before_op(run->group->observer_states[i], run->step);
+    if (ir_effect_of(op) == EFFECT_CONTROL)
+        return transfer(run);
+    if (ir_is_stall_point(op))
+        return stall(run);
+    if (op->code == IR_TRAP) {
+        core_trap(run->core, run->group, op, run->step->lanes);
+        return NULL;
+    }
+    execute(run);
+    EACH_HOOKED (i, run, HOOK_AFTER_OP)
+        run->observers[i]->after_op(run->group->observer_states[i], run->step);
+    return op->next;
+}
+
+static void run_entry(struct core *core, struct work_group *group, struct entry entry)
+{
+    const struct run run = begin_run(core, group, entry, core->temporaries);
+    for (const struct ir_op *op = core->launch->module->ops[entry.next]; op;)
+        op = run_op(&run, op);
+    core->step.op = NULL;
+}
+
+uint32_t interpreter_step(struct core *core, struct work_group *group, struct entry entry,
+                          uint64_t *temporaries)
+{
+    const struct run run = begin_run(core, group, entry, temporaries);
+    const struct ir_op *op = run_op(&run, core->launch->module->ops[entry.next]);
+    core->step.op = NULL;
+    return op ? op->id : NOWHERE;
+}
+
+static const uint64_t *turn_addresses(const struct launch *launch, const struct work_group *group,
+                                      uint32_t sub_group, const struct ir_op *turn)
+{
+    /* The access that follows uses the address too, so it is no temporary. */
+    struct values values = values_for(launch, group, sub_group, NULL);
+    return values_of(&values, turn->operands[0]);
+}
+
+/* After the temporaries there is room to save the operands of a block's phis. */
+static bool make_room_for_temporaries(struct core *core)
+{
+    const struct launch *launch = core->launch;
+    uint64_t words = launch->slots->words[AREA_TEMPORARY] +
+                     (launch->slots->most_phis + 1) * (uint64_t)launch->module->width;
+    if (words > core->most_temporaries) {
+        free(core->temporaries);
+        core->temporaries = aligned_alloc(64, words * sizeof(uint64_t));
+        core->most_temporaries = core->temporaries ? words : 0;
+    }
+    return core->temporaries != NULL;
+}
+
+static bool start_group(struct core *core, struct work_group *group)
+{
+    struct launch *launch = core->launch;
+    core_advance(core);
+    core_adopt(core, group);
+    group->scheduler.policy = launch->policy;
+    if (launch->policy.kind == POLICY_RANDOM)
+        group->scheduler.policy.chance = turns_from_seed(turns_random(&core->turns));
+    group->place.private_memory = (uint8_t *)round_up(
+        (uintptr_t)group->registers + kept_bytes(launch), launch->slots->private_alignment);
+    if (!make_room_for_temporaries(core) || !begin_watching(launch, group)) {
+        launch_fail(launch, LAUNCH_NO_MEMORY);
+        return false;
+    }
+    for (uint32_t sub_group = 0; sub_group < group->place.sub_groups; sub_group++) {
+        struct entry entry = {work_group_lanes(group, sub_group), 0, sub_group};
+        scheduler_admit(&group->scheduler, sub_group, entry.lanes);
+        scheduler_defer(&group->scheduler, entry);
+    }
+    return true;
+}
+
+static bool begin_launch(struct launch *launch)
+{
+    const struct slots *slots = launch->slots = assign_slots(&launch->arena, launch->module);
+    if (!slots)
+        return false;
+    launch->register_bytes =
+        kept_bytes(launch) + slots->private_alignment + launch->items * slots->private_stride;
+
+    launch->policy = policy_for(options()->scheduler, launch->module);
+    /* The proof of a livelock needs all work-groups on one core. */
+    if (launch->policy.kind == POLICY_STACK && launch->policy.may_spin)
+        launch->cores = 1;
+    return begin_observing(launch);
+}
+
+static enum launch_result end_launch(struct launch *launch)
+{
+    enum launch_result result = end_observing(launch);
+    arena_free(&launch->arena);
+    return result;
+}
+
+const struct engine interpreter_engine = {
+    .begin_launch = begin_launch,
+    .start_groups = start_group,
+    .run_entry = run_entry,
+    .turn_addresses = turn_addresses,
+    .end_group = end_watching,
+    .end_launch = end_launch,
+};

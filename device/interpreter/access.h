@@ -1,9 +1,0 @@
-/* The interpreter's loads, stores and atomics. */
-#pragma once
-
-#include "device/interpreter/slots.h"
-
-/* Carries out an access for `lanes`, in lane order. Returns whether it was an atomic or volatile
- * write that altered memory which others can see. */
-bool carry_out_access(const struct ir_op *op, const struct values *values, uint64_t lanes,
-                      unsigned width);

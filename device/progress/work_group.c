@@ -1,0 +1,82 @@
+/* The memory of a work-group. What kernels address is mapped apart from the heap, so that a small
+ * overrun of local or private memory spoils nothing of the host's. */
+#include "device/progress/work_group.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    PAGE = 4096,
+    /* A masked access that reaches into a page not yet in use takes a slow trap each time, so no
+     * area starts at the start of one. */
+    LEAD = 4 * FRAME_ALIGNMENT,
+    PADDING = VARIANT_PADDING,
+    FENCE = 64 * PAGE,
+    /* Keeps the starts of the two areas out of the same cache sets. */
+    STAGGER = 17 * FRAME_ALIGNMENT,
+};
+
+static bool map_areas(struct work_group *group, size_t fence)
+{
+    size_t slack = group->alignment > FRAME_ALIGNMENT ? round_up(group->alignment, PAGE) : 0;
+    size_t inside = round_up(3 * PADDING + STAGGER + group->most_register_bytes, PAGE) + PAGE +
+                    group->most_local_bytes + 2 * slack;
+    uint8_t *mapping = mmap(NULL, inside + 2 * fence, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    if (fence) {
+        mprotect(mapping, fence, PROT_NONE);
+        mprotect(mapping + fence + inside, fence, PROT_NONE);
+    }
+    group->mapping = mapping;
+    group->mapping_size = inside + 2 * fence;
+    uintptr_t start = (uintptr_t)mapping + fence;
+    group->registers = (uint8_t *)round_up(start + PADDING + STAGGER, group->alignment);
+    group->place.local_memory = (uint8_t *)round_up(
+        start + inside - slack - PADDING - group->most_local_bytes - PAGE + LEAD, group->alignment);
+    return true;
+}
+
+static uint64_t at_least(uint64_t bytes, uint64_t least)
+{
+    return round_up(bytes > least ? bytes : least, PAGE);
+}
+
+/* A fenced one is a core's own, and lasts: it gets room for most launches to come. Pages that are
+ * never touched cost nothing. */
+struct work_group *work_group_new(const struct launch *launch, bool fenced)
+{
+    struct work_group *group = calloc(1, sizeof(*group));
+    if (!group)
+        return NULL;
+    const struct device_limits *limits = device_limits();
+    group->most_items = fenced ? IR_MAX_GROUP : (uint32_t)round_up(launch->items, IR_MAX_WIDTH);
+    group->most_local_bytes =
+        at_least(launch->request->local_bytes, fenced ? limits->local_bytes : 0);
+    group->most_register_bytes = at_least(launch->register_bytes, fenced ? 1 << 20 : 0);
+    group->alignment =
+        launch->module->alignment > FRAME_ALIGNMENT ? launch->module->alignment : FRAME_ALIGNMENT;
+    group->is_fenced = fenced;
+    group->place.scheduler = &group->scheduler;
+    if (scheduler_create(&group->scheduler, limits->named_barriers, group->most_items) &&
+        map_areas(group, fenced ? FENCE : 0))
+        return group;
+    work_group_free(group);
+    return NULL;
+}
+
+void work_group_free(struct work_group *group)
+{
+    if (group->mapping)
+        munmap(group->mapping, group->mapping_size);
+    scheduler_destroy(&group->scheduler);
+    free(group);
+}
+
+uint64_t work_group_bytes(const struct launch *launch)
+{
+    uint64_t tables = launch->items * (sizeof(struct entry) + sizeof(uint32_t)) + PAGE;
+    return sizeof(struct work_group) + tables + round_up(launch->request->local_bytes, PAGE) +
+           round_up(STAGGER + launch->register_bytes, PAGE);
+}
