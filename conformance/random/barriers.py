@@ -1,4 +1,4 @@
-"""Random statements in which work-items meet: barriers, named barriers and collectives.
+"""Random statements in which work-items meet: barriers and named barriers.
 
 All are built on one exchange: write, meet, read, meet. A work-item's nth exchange pairs with the
 nth of every other member that gets so far, so it is free of races under any control flow.
@@ -7,22 +7,20 @@ nth of every other member that gets so far, so it is free of races under any con
 from dataclasses import replace
 from random import Random
 
-from conformance.random.expressions import Place, Scope
+from conformance.random.atomics import Atomics
 from conformance.random.indices import Index, own_index
-from conformance.random.memory import Memory
-from conformance.random.pieces import optional
+from conformance.random.pieces import optional, pinned
+from conformance.random.scopes import Place, Scope
 
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
 
 
-class Barriers(Memory):
-    def __init__(self, random: Random, identities: list[Index], group_items: int) -> None:
-        super().__init__(random, identities)
-        self.group_items = group_items
+class Barriers(Atomics):
+    def __init__(self, random: Random) -> None:
+        super().__init__(random)
         self.arrays: list[str] = []  # the declarations of local memory
         self.tiles: list[tuple[Place, str]] = []  # a local array, and how a work-item writes it
         self.has_exits = self.chance(0.35)
-        self.uses_sub_groups = False
         # OpenCL leaves barrier() undefined in divergent code; Heddle makes the calls meet.
         self.strays = self.chance(0.1)
 
@@ -31,21 +29,29 @@ class Barriers(Memory):
         if not self.strays:
             self.simple += [self.team_exchange] * 5
             self.compound += self.some(self.team) * 2
-        if not self.strays and not self.has_exits and self.chance(0.4):
-            self.simple += self.some(self.collective, self.collective, self.counted)
+        if not self.strays and not self.has_exits and self.chance(0.3):
+            self.simple += [self.counted]
 
-    def local_array(self, kind: str, length: int) -> Place:
+    def afterwards(self, scope: Scope) -> str:
+        """What all run after a named barrier that only some used, before barrier() gathers them."""
+        return ""
+
+    def local_array(self, kind: str, length: int) -> str:
         name = self.name("tile")
         self.arrays.append(optional(
             f"__local {kind} {name}[{length}];",
-            f"for (int k = item; k < {length}; k += items) {name}[k] = k;", BARRIER))
-        return Place(name + "[{}]", kind, length)
+            f"for (int k = item; k < {length}; k += items) "
+            f"{name}[k] = ((global const {kind} *)in)[k];", BARRIER))
+        return name
+
+    def local_integers(self, kind: str, length: int) -> Place:
+        return Place(self.local_array(kind, length) + "[{}]", kind, length)
 
     def new_tile(self) -> tuple[Place, str]:
         if self.chance(0.25):
-            return self.local_array("uint", self.random.choice([1, 8, 37])), ""
-        index = own_index(self.random, Index("item", self.group_items), 1024)
-        return self.local_array(self.kind(), index.count), index.text
+            return self.local_integers("uint", self.random.choice([1, 8, 37])), ""
+        index = own_index(self.random, Index("item", self.range.items), 1024)
+        return self.local_integers(self.kind(), index.count), index.text
 
     def exchange(self, scope: Scope) -> str | None:
         if not (scope.converged or self.strays):
@@ -58,28 +64,27 @@ class Barriers(Memory):
         write = f"{tile.text.format(own)} = {operand};" if own else write
         read = self.absorb(scope, self.access(scope, tile))
         write, read = (f"if {self.condition(scope)} " * self.chance(0.3) + s for s in (write, read))
-        return "\n".join([optional(write), BARRIER, optional(read), BARRIER])
+        return "\n".join([pinned(write), BARRIER, pinned(read), BARRIER])
 
     def team(self, scope: Scope) -> str | None:
         """Splits the group into teams, each with a named barrier, which some do not join."""
         if not scope.converged:
             return None
         name, size = self.name("team"), self.random.choice([2, 4, 16, 64])
-        last = self.group_items - 1
+        last = self.range.items - 1
         teams = self.random.choice([1, 2, 3, 5])
         number, partner = self.random.choice([
             (f"item % {teams}", f"item + {teams} <= {last} ? item + {teams} : item % {teams}"),
             (f"item / {size} % 200", f"min((int)item ^ {self.random.randrange(1, size)}, {last})")])
-        tile = self.local_array(self.kind(), self.group_items)
+        tile = self.local_integers(self.kind(), self.range.items)
         joins = self.condition(scope) if self.chance(0.4) else "true"
-        exits = tuple(jump for jump in scope.jumps if jump.startswith("return"))
-        inner = replace(scope.diverged(), jumps=exits, team=name)
+        inner = replace(scope.diverged().sealed_but_for_returns(), team=name, in_step=False)
         return "\n".join([
             "{", f"uint {name} = {number}, {name}_partner = {partner};",
             f"local {tile.kind} *{name}_tile = &{tile.text.format(0)};",
             f"bool joins = {joins};", f"named_barrier_register({name}, joins);", "if (joins) {",
             self.block(inner) + self.block(inner), f"named_barrier_leave({name});", "}",
-            BARRIER, "}",
+            self.afterwards(scope), BARRIER, "}",
         ])
 
     def team_exchange(self, scope: Scope) -> str | None:
@@ -91,26 +96,17 @@ class Barriers(Memory):
             meet = f"named_barrier_arrive({team});\n{work}named_barrier_wait({team});"
         write = f"{team}_tile[item] = {self.expression(scope, self.kind())};"
         read = self.absorb(scope, f"{team}_tile[{team}_partner]")
-        return "\n".join([optional(write), meet, optional(read), sync])
+        return "\n".join([pinned(write), meet, pinned(read), sync])
 
     def counted(self, scope: Scope) -> str | None:
         """The first few work-items meet from both arms of a branch, with no registration."""
         if not scope.converged:
             return None
-        tile = self.local_array(self.kind(), self.group_items)
-        count = f"min((uint)items, {self.random.randint(1, self.group_items)}u)"
+        tile = self.local_integers(self.kind(), self.range.items)
+        count = f"min((uint)items, {self.random.randint(1, self.range.items)}u)"
         sync = f"named_barrier_sync({self.random.randrange(200, 256)}, {count});"
         arms = ["\n".join([f"{tile.text.format('item')} = {self.expression(scope, tile.kind)};",
-                           sync, optional(self.absorb(scope, self.access(scope, tile)))])
+                           sync, pinned(self.absorb(scope, self.access(scope, tile)))])
                 for _ in "ab"]
         return (f"if (item < {count}) {{\nif {self.condition(scope)} {{\n{arms[0]}}} else {{\n"
-                f"{arms[1]}}}\n}}\n{BARRIER}")
-
-    def collective(self, scope: Scope) -> str | None:
-        if not scope.converged:
-            return None
-        group = self.random.choice(["work_group", "sub_group"])
-        self.uses_sub_groups |= group == "sub_group"
-        function = self.random.choice(["reduce_add", "scan_inclusive_add", "scan_exclusive_add"])
-        name, operand = self.name("c"), self.expression(scope, "uint")
-        return f"uint {name} = {group}_{function}({operand});\n{self.absorb(scope, name)}"
+                f"{arms[1]}}}\n}}\n{self.afterwards(scope)}{BARRIER}")

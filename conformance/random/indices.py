@@ -6,6 +6,7 @@ Each index knows its bound, so that it can go into an access with no mask to hid
 from dataclasses import dataclass
 from random import Random
 
+INPUT = "(i + 1) ** 3 * 0x9E3779B97F4A7C15 >> 40"  # in[i], as Python
 # Read from memory, so that the compiler cannot know it, and the same for the whole launch.
 SETTING = "(in[{}] & 7)"
 
@@ -14,6 +15,12 @@ SETTING = "(in[{}] & 7)"
 class Index:
     text: str
     count: int  # the value is at least 0 and less than this
+
+
+def hidden(random: Random, number: int) -> str:
+    """The number, in a form that the compiler cannot know."""
+    i = random.randrange(9)
+    return f"({SETTING.format(i)} + {number - (eval(INPUT, {'i': i}) & 7)})"
 
 
 def permuted(random: Random, index: Index) -> Index:

@@ -2,7 +2,7 @@
 
 A piece is written «kind¦text». Its kind is a type, or empty for a statement. A kernel stays valid
 when a piece gives way to the plainest of its kind, or to one of its kind from inside it, so long
-as it still compiles.
+as it still compiles. A `pinned` statement can go, but what it holds would race outside it.
 """
 
 import re
@@ -18,6 +18,10 @@ def value(kind: str, text: str) -> str:
 
 def optional(*lines: str) -> str:
     return value("", "\n".join(lines) + "\n")
+
+
+def pinned(line: str) -> str:
+    return value("pinned", line + "\n")
 
 
 def plain(marked: str) -> str:
@@ -36,6 +40,9 @@ class Piece:
     start: int
     end: int = 0
 
+    def is_statement(self) -> bool:
+        return self.kind in ("", "pinned")
+
 
 def pieces(marked: str) -> list[Piece]:
     """Statements first, and outer pieces before those inside them."""
@@ -47,16 +54,17 @@ def pieces(marked: str) -> list[Piece]:
         else:
             found.append(Piece(mark[1], mark.start()))
             unclosed.append(found[-1])
-    return sorted(found, key=lambda piece: piece.kind != "")
+    return sorted(found, key=lambda piece: not piece.is_statement())
 
 
 def replacements(marked: str, piece: Piece) -> Iterator[str]:
-    yield f"({piece.kind})1" if piece.kind else ""
+    yield "" if piece.is_statement() else f"({piece.kind})1"
     inside, end = marked[piece.start + 1:piece.end - 1], 0
     for inner in pieces(inside):
-        if inner.kind == piece.kind and inner.start >= end:
+        if inner.kind in (piece.kind, "pinned") and inner.start >= end:
             end = inner.end
-            yield inside[inner.start:inner.end]
+            if inner.kind != "pinned":
+                yield inside[inner.start:inner.end]
 
 
 def shrink(marked: str, still_fails: Callable[[str], bool]) -> str:

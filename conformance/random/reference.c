@@ -6,7 +6,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { BARRIERS = WORK_GROUP_BARRIER + 1, STACK_BYTES = 32 << 10, MOST_BYTES = 1 << 20 };
+enum { BARRIERS = WORK_GROUP_BARRIER + 1, STACK_BYTES = 64 << 10, MOST_BYTES = 1 << 20 };
 
 struct group group;
 struct work_item *running;
@@ -20,12 +20,14 @@ static struct coroutine {
     ucontext_t context;
     bool has_returned, is_member[BARRIERS];
     unsigned awaited, signalled_phase; /* of its latest signal */
-    unsigned offered;                  /* to a collective */
+    unsigned line;                     /* at which it waits to converge, or 0 */
+    bool is_together;
+    number next_offer, offer;
 } coroutines[MOST_ITEMS], *self;
 
-static size_t item_count;
 static ucontext_t scheduler;
-static void (*kernel_function)(int *out, const int *in);
+static kernel_function *launched;
+static char stacks[MOST_ITEMS][STACK_BYTES];
 static _Alignas(128) int output[MOST_BYTES / sizeof(int)], input[MOST_BYTES / sizeof(int)];
 
 static void require(bool holds, const char *complaint)
@@ -79,21 +81,60 @@ void leave(unsigned barrier)
     self->is_member[barrier] = false;
 }
 
-unsigned sum_before(unsigned value, size_t width, size_t end)
+void converge(unsigned line, number offer)
 {
-    self->offered = value;
-    meet(WORK_GROUP_BARRIER, 0);
-    unsigned sum = 0;
-    size_t first = running->number / width * width;
-    for (size_t i = first; i < first + width && i < end && i < item_count; i++)
-        sum += coroutines[i].offered;
-    meet(WORK_GROUP_BARRIER, 0);
-    return sum;
+    self->line = line;
+    self->next_offer = offer;
+    swapcontext(&self->context, &scheduler);
+}
+
+/* Returns false if none waits to converge. */
+static bool release_lowest_line(void)
+{
+    unsigned lowest = -1;
+    for (size_t i = 0; i < group.items; i++)
+        if (coroutines[i].line && coroutines[i].line < lowest)
+            lowest = coroutines[i].line;
+    for (struct coroutine *each = coroutines; each < coroutines + group.items; each++) {
+        each->is_together = each->line == lowest;
+        each->offer = each->next_offer;
+        if (each->is_together)
+            each->line = 0;
+    }
+    return lowest != -1U;
+}
+
+number offer_of(unsigned lane)
+{
+    size_t width = group.range->width;
+    return coroutines[running->number / width * width + lane % width].offer;
+}
+
+number combined(enum operation operation, number identity, size_t span, size_t end)
+{
+    number total = identity;
+    size_t first = running->number / span * span;
+    for (size_t i = first; i < first + span && i < end && i < group.items; i++) {
+        number x = coroutines[i].offer;
+        number results[] = {[ADD] = total + x, [AND] = total & x,         [OR] = total | x,
+                            [XOR] = total ^ x, [MIN] = smaller(total, x), [MAX] = larger(total, x)};
+        if (coroutines[i].is_together)
+            total = results[operation];
+    }
+    return total;
+}
+
+void *in_space(const volatile void *pointer, enum space space)
+{
+#define IS_IN(array) ((size_t)pointer - (size_t)(array) < sizeof(array))
+    bool is_global = IS_IN(output) || IS_IN(input);
+    enum space found = is_global ? GLOBAL_SPACE : IS_IN(stacks) ? PRIVATE_SPACE : LOCAL_SPACE;
+    return found == space ? (void *)pointer : NULL;
 }
 
 static void run_work_item(void)
 {
-    kernel_function(output, input);
+    launched(output, input, output);
     for (unsigned barrier = 0; barrier < BARRIERS; barrier++)
         leave(barrier);
     self->has_returned = true;
@@ -101,7 +142,6 @@ static void run_work_item(void)
 
 static void start_work_item(size_t i)
 {
-    static char stacks[MOST_ITEMS][STACK_BYTES];
     const size_t *size = group.size;
     self = &coroutines[i];
     *self = (struct coroutine){{i, {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}},
@@ -115,29 +155,30 @@ static void start_work_item(size_t i)
 
 static void run_group(void)
 {
-    item_count = group.size[0] * group.size[1] * group.size[2];
+    group.items = group.size[0] * group.size[1] * group.size[2];
     memset(barriers, 0, sizeof(barriers));
-    barriers[WORK_GROUP_BARRIER].members = item_count;
-    for (size_t i = 0; i < item_count; i++)
+    barriers[WORK_GROUP_BARRIER].members = group.items;
+    for (size_t i = 0; i < group.items; i++)
         start_work_item(i);
     while (barriers[WORK_GROUP_BARRIER].members) {
         bool any_ran = false;
-        for (self = coroutines; self < coroutines + item_count; self++) {
-            if (self->has_returned || barriers[self->awaited].phase == self->signalled_phase)
+        for (self = coroutines; self < coroutines + group.items; self++) {
+            bool is_stalled = barriers[self->awaited].phase == self->signalled_phase;
+            if (self->has_returned || is_stalled || self->line)
                 continue;
             any_ran = true;
             running = &self->item;
             swapcontext(&scheduler, &self->context);
         }
-        require(any_ran, "a deadlock");
+        require(any_ran || release_lowest_line(), "a deadlock");
     }
 }
 
-void run(void (*kernel)(int *out, const int *in), const struct range *range, size_t bytes)
+void run(kernel_function *kernel, const struct range *range, size_t bytes)
 {
     require(bytes <= MOST_BYTES && fread(input, bytes, 1, stdin) == 1, "no input");
     memset(output, 0, bytes);
-    kernel_function = kernel;
+    launched = kernel;
     group.range = range;
     for (int d = 0; d < 3; d++)
         group.count[d] = (range->sizes[d] - 1) / range->group_sizes[d] + 1;
@@ -172,6 +213,12 @@ number rotated(number value, number by, int bits)
 {
     by &= bits - 1;
     return value << by | value >> (bits - by);
+}
+
+/* For a conversion that saturates. */
+number whole_number(long double value)
+{
+    return value != value ? 0 : value > 0x1p64L ? 0x1p64L : value < -0x1p64L ? -0x1p64L : value;
 }
 
 int leading_zeros(number value, int bits)

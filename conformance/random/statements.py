@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from conformance.random.expressions import Expressions, Place, Scope
+from conformance.random.expressions import Expressions
 from conformance.random.indices import Index
 from conformance.random.pieces import optional
+from conformance.random.scopes import INTEGERS, REALS, Place, Scope
 
 # Gives None where its kind of statement may not stand.
 Maker = Callable[[Scope], str | None]
@@ -44,18 +45,19 @@ class Statements(Expressions):
         return "".join(self.statement(scope) for _ in range(length))
 
     def target(self, scope: Scope) -> Place:
-        return self.random.choice([p for p in scope.places if p.writable and not p.uniform])
+        return self.random.choice([p for p in scope.places if p.is_free() and p.kind in INTEGERS])
 
-    def absorb(self, scope: Scope, text: str) -> str:
-        """Makes a value count towards the result."""
+    def absorb(self, scope: Scope, text: str, kind: str = "") -> str:
+        """Makes a value count towards the result. A real must name its type."""
         place = self.target(scope)
-        return f"{self.access(scope, place)} ^= ({place.kind}){text};"
+        return f"{self.access(scope, place)} ^= {self.converted(text, kind, place.kind)};"
 
     def assignment(self, scope: Scope) -> str:
         place = self.random.choice([p for p in scope.places
                                     if p.writable and (scope.converged or not p.uniform)])
         scope = scope.uniform_part() if place.uniform else scope
-        operators = ["=", "^="] + ["+=", "-="] * (place.kind not in ("int", "long"))
+        operators = ["=", "*=" if place.kind in REALS else "^="]
+        operators += ["+=", "-="] * (place.kind not in ("int", "long"))
         operator = self.random.choice(operators)
         return f"{self.access(scope, place)} {operator} {self.expression(scope, place.kind)};"
 
@@ -115,7 +117,7 @@ class Statements(Expressions):
 
     def tangle(self, scope: Scope) -> str:
         """A loop with two entries, which makes the flow irreducible."""
-        seen, inner = self.decide(scope)
+        seen, inner = self.decide(replace(scope, in_step=False))
         turns, top, middle = self.name("turns"), self.name("top"), self.name("middle")
         return "\n".join([
             "{", f"int {turns} = 0;", f"if {self.condition(seen)} goto {middle};",
