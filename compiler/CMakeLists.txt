@@ -8,7 +8,7 @@ foreach(query includedir libdir)
 endforeach()
 find_library(LLVM_LIBRARY LLVM-22 HINTS ${llvm_libdir} REQUIRED)
 
-sources_in(with_llvm . front codegen)
+sources_in(with_llvm . llvm front/* codegen)
 add_library(heddle-compiler MODULE ${with_llvm})
 target_include_directories(heddle-compiler SYSTEM PRIVATE ${llvm_includedir})
 target_link_libraries(heddle-compiler PRIVATE heddle_ir ${LLVM_LIBRARY})

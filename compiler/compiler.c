@@ -1,6 +1,10 @@
 /* The compiler module's table. Each entry runs one step of the front end, and turns a jump out of
  * that step into its result. */
-#include "compiler/front/front.h"
+#include "compiler/compiler.h"
+
+#include "compiler/front/calls/calls.h"
+#include "compiler/front/import/import.h"
+#include "compiler/front/source/source.h"
 
 /* A macro, because the function that calls setjmp must not return before the jump. */
 #define RUN_STEP(job, result, step, ...)                \

@@ -2,7 +2,7 @@
 #include "compiler/codegen/codegen.h"
 
 #include "compiler/codegen/emitter.h"
-#include "compiler/front/llvm_lists.h"
+#include "compiler/llvm/lists.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/ErrorHandling.h>

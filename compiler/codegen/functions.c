@@ -2,7 +2,7 @@
  * straight on to the next segment if they all end at one convergent barrier. run_entry is a single
  * segment that can be entered after any other stall point. */
 #include "compiler/codegen/emitter.h"
-#include "compiler/front/llvm.h"
+#include "compiler/llvm/attributes.h"
 
 #include <string.h>
 

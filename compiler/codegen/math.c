@@ -1,6 +1,6 @@
 /* Math that is done a machine vector at a time: SLEEF's functions, and the reciprocal root. */
 #include "compiler/codegen/emitter.h"
-#include "compiler/front/llvm.h"
+#include "compiler/llvm/attributes.h"
 
 #include <string.h>
 

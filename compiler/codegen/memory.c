@@ -1,7 +1,7 @@
 /* Loads and stores: chooses between scalars, whole rows and scattered lanes by the address's shape.
  */
 #include "compiler/codegen/emitter.h"
-#include "compiler/front/llvm_lists.h"
+#include "compiler/llvm/lists.h"
 
 #include <llvm-c/Target.h>
 

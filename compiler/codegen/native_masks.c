@@ -5,7 +5,7 @@
  * This runs last, since LLVM's own passes would undo it. */
 #include "compiler/base/map.h"
 #include "compiler/codegen/emitter.h"
-#include "compiler/front/llvm_lists.h"
+#include "compiler/llvm/lists.h"
 
 enum { MAX_PARTS = IR_MAX_WIDTH / 8 };
 

@@ -1,0 +1,141 @@
+/* Debug locations as lines and chains of inlined calls. A line's text comes from the source that
+ * clang embeds in the unit. */
+#include "compiler/front/import/importer.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+enum { LONGEST_TEXT = 400, SCOPE_OPERAND = 1, NAME_OPERAND = 2 };
+
+struct source_file {
+    const char *name;
+    struct map texts; /* by line number */
+};
+
+/* Follows `#line 7 "name"` and `# 7 "name"`: a file that they name has the text of the file that
+ * they stand in. `in_file` says whether the lines that follow belong to `name`. */
+static void follow_directive(const char *line, const char *name, uint64_t *number, bool *in_file)
+{
+    line += strspn(line, " \t");
+    if (*line++ != '#')
+        return;
+    line += strspn(line, " \t");
+    line += starts_with(line, "line") ? strlen("line") : 0;
+    char *rest;
+    uint64_t given = strtoull(line, &rest, 10);
+    if (rest == line)
+        return;
+    *number = given;
+    char *opening = strchr(rest, '"'), *closing = strrchr(rest, '"');
+    if (opening == closing)
+        return;
+    /* LLVM may have moved the start of the path to the file's directory. */
+    size_t length = strlen(name);
+    *in_file = (size_t)(closing - opening) > length && strncmp(closing - length, name, length) == 0;
+}
+
+static void index_lines(struct arena *arena, struct source_file *file, char *text)
+{
+    const char *byte_order_mark = "\xef\xbb\xbf";
+    text += starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    bool in_file = true;
+    for (uint64_t number = 1; *text;) {
+        char *line = text;
+        text += strcspn(text, "\r\n");
+        size_t ending = starts_with(text, "\r\n") ? 2 : *text != '\0';
+        *text = '\0';
+        text += ending;
+        if (in_file)
+            map_insert(arena, &file->texts, (struct map_key){number, 0}, line);
+        number++;
+        follow_directive(line, file->name, &number, &in_file);
+    }
+}
+
+static struct source_file *file_of(struct importer *importer, LLVMMetadataRef node)
+{
+    struct arena *scratch = importer->front->scratch;
+    struct source_file *file = map_get(&importer->files, node);
+    if (file)
+        return file;
+    file = ARENA_NEW(scratch, struct source_file, 1);
+    map_set(scratch, &importer->files, node, file);
+    unsigned length;
+    const char *name = LLVMDIFileGetFilename(node, &length);
+    file->name = arena_format(importer->module->arena, "%.*s", (int)length, length ? name : "");
+
+    const char *source = LLVMDIFileGetSource(node, &length);
+    char *text = arena_array(scratch, length + 1, 1);
+    for (unsigned i = 0; i < length; i++)
+        text[i] = source[i] ?: ' ';
+    index_lines(scratch, file, text);
+    return file;
+}
+
+static const struct ir_line *line_of(struct importer *importer, LLVMMetadataRef node,
+                                     uint32_t number)
+{
+    struct ir_module *module = importer->module;
+    struct map_key key = {(uintptr_t)node, number};
+    struct ir_line *line = map_find(&importer->lines, key);
+    if (line)
+        return line;
+    const struct source_file *file = file_of(importer, node);
+    const char *text = map_find(&file->texts, (struct map_key){number, 0});
+    line = ARENA_NEW(module->arena, struct ir_line, 1);
+    *line = (struct ir_line){module->lines.count, file->name, number,
+                             arena_format(module->arena, "%.*s", LONGEST_TEXT, text ? text : "")};
+    LIST_PUSH(module->arena, module->lines, line);
+    map_insert(importer->front->scratch, &importer->lines, key, line);
+    return line;
+}
+
+static const char *function_of(struct importer *importer, LLVMMetadataRef scope)
+{
+    struct front *front = importer->front;
+    LLVMValueRef node = LLVMMetadataAsValue(front->context, scope);
+    while (LLVMGetMetadataKind(LLVMValueAsMetadata(node)) != LLVMDISubprogramMetadataKind)
+        node = node_operand(node, SCOPE_OPERAND);
+    LLVMValueRef name_node = node_operand(node, NAME_OPERAND);
+    char *name = map_get(&importer->scopes, name_node);
+    if (!name) {
+        name = (char *)node_text(front, name_node);
+        map_set(front->scratch, &importer->scopes, name_node, name);
+    }
+    return name;
+}
+
+static const struct ir_location *import_location(struct importer *importer, LLVMMetadataRef node)
+{
+    struct ir_module *module = importer->module;
+    struct ir_location *location = node ? map_get(&importer->locations, node) : NULL;
+    if (location || !node)
+        return location;
+    const struct ir_location *caller = import_location(importer, LLVMDILocationGetInlinedAt(node));
+    LLVMMetadataRef scope = LLVMDILocationGetScope(node), file = LLVMDIScopeGetFile(scope);
+    uint32_t number = LLVMDILocationGetLine(node);
+    if (!number || !file)
+        return caller;
+
+    const char *function = function_of(importer, scope);
+    /* Clang's kernel is a stub that calls a function of the same name. */
+    if (caller && !caller->caller && caller->function == function)
+        caller = NULL;
+    const struct ir_line *line = line_of(importer, file, number);
+    struct map_key key = {(uintptr_t)function,
+                          (uint64_t)(caller ? caller->id + 1 : 0) << 32 | line->id};
+    if (!(location = map_find(&importer->locations, key))) {
+        location = ARENA_NEW(module->arena, struct ir_location, 1);
+        *location = (struct ir_location){module->locations.count, line, function, caller};
+        LIST_PUSH(module->arena, module->locations, location);
+        map_insert(importer->front->scratch, &importer->locations, key, location);
+    }
+    map_set(importer->front->scratch, &importer->locations, node, location);
+    return location;
+}
+
+const struct ir_location *location_of(struct importer *importer, LLVMValueRef instruction)
+{
+    LLVMMetadataRef node = LLVMInstructionGetDebugLoc(instruction);
+    return node && LLVMDILocationGetLine(node) ? import_location(importer, node) : NULL;
+}

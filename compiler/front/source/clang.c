@@ -1,0 +1,174 @@
+/* OpenCL C to a unit, by clang. */
+#include "compiler/front/common/llvm.h"
+#include "compiler/front/source/source.h"
+#include "compiler/front/source/source_files.h"
+
+#include <sys/stat.h>
+
+#define EXTENSIONS_FILE "/<extensions>"
+
+static void add_fixed_arguments(struct tool *clang)
+{
+    ADD_ARGUMENTS(clang, "clang-22", "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl",
+                  "-finclude-default-header", "-nostdsysteminc", "-cl-kernel-arg-info",
+                  "-emit-llvm-bc", "-o", "-", "-disable-free", "-ferror-limit", "50");
+    ADD_ARGUMENTS(clang, "-debug-info-kind=line-tables-only", "-gno-column-info",
+                  "-dwarf-version=5", "-gembed-source", "-fdebug-compilation-dir=.");
+    /* Unoptimised code, with the bodies of inline functions and with blocks in source order. */
+    ADD_ARGUMENTS(clang, "-O1", "-disable-llvm-passes", "-disable-llvm-verifier",
+                  "-disable-lifetime-markers", "-funroll-loops");
+    /* Much that C leaves undefined has a plain meaning on a GPU, and kernels rely on it. */
+    ADD_ARGUMENTS(clang, "-fwrapv", "-relaxed-aliasing", "-fno-finite-loops",
+                  "-no-enable-noundef-analysis");
+    ADD_ARGUMENTS(clang, "-Wno-unknown-warning-option");
+}
+
+/* For any other extension, clang needs only the macro. */
+static bool changes_the_language(const char *name)
+{
+    static const char *const starts[] = {"__opencl_c_", "cl_khr_fp", "cl_khr_int64_",
+                                         "cl_khr_3d_image_writes", "cl_khr_subgroups"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
+/* Clang defines macros only for the extensions that it knows, and in the versions that it ties
+ * them to. Features have macros from OpenCL C 3.0 on, but an extension's own have them always. */
+static void add_device_arguments(struct tool *clang, unsigned version)
+{
+    struct arena *arena = clang->front->scratch;
+    const struct build_job *job = clang->front->job;
+    ADD_ARGUMENTS(clang, arena_format(arena, "-cl-std=CL%u.%u", version / 100, version / 10 % 10),
+                  "-cl-ext=-all,+__cl_clang_variadic_functions", "-D__OPENCL_VERSION__=300",
+                  "-D__HEDDLE__=1",
+                  arena_format(arena, "-DNAMED_BARRIER_COUNT=%u", job->named_barrier_count));
+
+    char *rest = arena_string(arena, job->extensions);
+    for (const char *name; (name = strtok_r(rest, " ", &rest));) {
+        if (changes_the_language(name))
+            ADD_ARGUMENTS(clang, arena_format(arena, "-cl-ext=+%s", name));
+        if (version >= 300 || !starts_with(name, "__opencl_c_") ||
+            strstr(name, "integer_dot_product"))
+            ADD_ARGUMENTS(clang, arena_format(arena, "-D%s=1", name));
+        if (strcmp(name, "__opencl_c_images") == 0)
+            ADD_ARGUMENTS(clang, "-D__IMAGE_SUPPORT__=1");
+    }
+}
+
+static void add_file(struct tool *clang, const char *name, struct bytes text)
+{
+    struct front *front = clang->front;
+    const char *path = memory_file_path(front, new_memory_file(front, text));
+    ADD_ARGUMENTS(clang, "-remap-file", arena_format(front->scratch, "%s;%s", name, path));
+}
+
+/* Clang warns of a pragma for an extension that it was not given, unless one has begun it. */
+static void add_extension_pragmas(struct tool *clang)
+{
+    struct arena *arena = clang->front->scratch;
+    const char *pragmas = "";
+    char *rest = arena_string(arena, clang->front->job->extensions);
+    for (const char *name; (name = strtok_r(rest, " ", &rest));)
+        if (starts_with(name, "cl_"))
+            pragmas = arena_format(arena, "%s#pragma OPENCL EXTENSION %s : begin\n", pragmas, name);
+    add_file(clang, EXTENSIONS_FILE, (struct bytes){pragmas, strlen(pragmas)});
+    ADD_ARGUMENTS(clang, "-include", EXTENSIONS_FILE);
+}
+
+/* Without -Werror, what the older compilers of most drivers let pass is no error. */
+static void add_strictness(struct tool *clang, bool warnings_are_errors)
+{
+    if (warnings_are_errors)
+        add_extension_pragmas(clang);
+    else
+        ADD_ARGUMENTS(clang, "-Wno-ignored-pragmas", "-Wno-error=incompatible-pointer-types",
+                      "-Wno-error=int-conversion", "-Wno-error=implicit-int");
+}
+
+struct program {
+    struct bytes source;
+    const struct named_text *headers;
+    size_t header_count;
+    struct build_options options;
+};
+
+/* Clang's table of built-ins is many times as fast as its full header. */
+static struct bytes run_clang(struct front *front, const struct program *program, bool with_table)
+{
+    const struct build_options *options = &program->options;
+    const char *resources = front->job->resources;
+    struct tool clang = {.front = front, .package = "the package clang-22"};
+    add_fixed_arguments(&clang);
+    if (with_table)
+        ADD_ARGUMENTS(&clang, "-fdeclare-opencl-builtins");
+    add_device_arguments(&clang, options->version);
+    add_strictness(&clang, options->warnings_are_errors);
+    add_source_files(&clang, program->source, program->headers, program->header_count,
+                     &options->include_folders);
+    LIST_EACH (argument, options->arguments)
+        ADD_ARGUMENTS(&clang, *argument);
+    ADD_ARGUMENTS(&clang, "-isystem", arena_format(front->scratch, "%s/" OWN_HEADERS, resources),
+                  "-include", arena_format(front->scratch, "%s/prelude.h", resources));
+    int included = ask_for_files_read(&clang);
+
+    front->job->log = "";
+    struct bytes unit = run_tool(&clang);
+    note_files_read(front, included, &options->include_folders);
+    return unit;
+}
+
+static bool mentions_overloads(struct bytes text)
+{
+    return memmem(text.data, text.size, "overloadable", strlen("overloadable"));
+}
+
+static bool text_has_overloads(struct front *front, const struct program *program)
+{
+    bool found = mentions_overloads(program->source) || strstr(front->job->options, "overloadable");
+    for (size_t i = 0; i < program->header_count; i++)
+        found = found || mentions_overloads(program->headers[i].text);
+    return found;
+}
+
+static bool files_have_overloads(struct front *front)
+{
+    LIST_EACH (path, front->job->files_read) {
+        struct stat status;
+        LLVMMemoryBufferRef file;
+        char *message = NULL;
+        if (stat(*path, &status) || !S_ISREG(status.st_mode) ||
+            LLVMCreateMemoryBufferWithContentsOfFile(*path, &file, &message)) {
+            LLVMDisposeMessage(message);
+            continue;
+        }
+        bool found =
+            mentions_overloads((struct bytes){LLVMGetBufferStart(file), LLVMGetBufferSize(file)});
+        LLVMDisposeMemoryBuffer(file);
+        if (found)
+            return true;
+    }
+    return false;
+}
+
+/* A user's overload hides all of the table's built-ins of its name, so a program that has overloads
+ * gets the full header. That refuses a variable or a plain function with a built-in's name, which
+ * only the table lets pass. */
+struct bytes compile_source(struct front *front, struct bytes source,
+                            const struct named_text *headers, size_t header_count)
+{
+    struct program program = {source, headers, .header_count = header_count};
+    const char *error =
+        read_build_options(front->scratch, front->job->options, true, &program.options);
+    if (error)
+        fail(front, BUILD_BAD_OPTIONS, "%s", error);
+
+    bool has_overloads = text_has_overloads(front, &program);
+    struct bytes unit = run_clang(front, &program, !has_overloads);
+    if (!has_overloads && files_have_overloads(front))
+        unit = run_clang(front, &program, false);
+    if (!unit.size)
+        fail(front, BUILD_FAILED, "the program did not compile");
+    return unit;
+}

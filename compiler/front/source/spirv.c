@@ -1,0 +1,128 @@
+/* SPIR-V to a unit, by the Khronos validator and translator. The translator turns most instructions
+ * into calls of OpenCL C's built-ins; kernels/builtins/spirv.cl and this file have the others. */
+#include "compiler/base/spirv_tools.h"
+#include "compiler/front/common/llvm.h"
+#include "compiler/front/common/mangling.h"
+#include "compiler/front/source/source.h"
+#include "compiler/front/source/spirv_rewrite.h"
+#include "compiler/front/source/tool.h"
+
+#include <stdio.h>
+
+/* Released compilers break small rules of SPIR-V, and other drivers accept what they write. So the
+ * validator only speaks, and the translator decides. */
+static void validate(struct front *front, const char *program, struct bytes spirv)
+{
+    struct tool validator = {.front = front, .package = SPIRV_TOOLS_PACKAGE};
+    ADD_ARGUMENTS(&validator, program, memory_file_path(front, new_memory_file(front, spirv)));
+    run_tool(&validator);
+    const char *complaint = front->job->log, *label = "error: ";
+    if (starts_with(complaint, label))
+        front->job->log = arena_format(front->job->arena, "warning: invalid SPIR-V: %s",
+                                       complaint + strlen(label));
+}
+
+/* The translator checks only the size of a value, so each is given as an integer. */
+static const char *constant_list(struct front *front, const struct specialization *constants,
+                                 size_t count)
+{
+    enum { LONGEST_ITEM = 40 };
+    char *list = arena_array(front->scratch, count, LONGEST_ITEM), *end = list;
+    for (const struct specialization *each = constants; each < constants + count; each++)
+        end += snprintf(end, LONGEST_ITEM, "%u:i%u:%lu ", each->id, 8 * each->size, each->bits);
+    return list;
+}
+
+/* `mangled` is the types of two equal integer parameters, which the translator calls signed. */
+static LLVMValueRef build_high_product(struct front *front, const char *mangled, bool is_signed,
+                                       LLVMValueRef *factors)
+{
+    static const char signed_types[] = "csil", unsigned_types[] = "htjm";
+    char *types = arena_string(front->scratch, mangled);
+    for (char *letter = types; !is_signed && (letter = strpbrk(letter, signed_types));)
+        *letter = unsigned_types[strchr(signed_types, *letter) - signed_types];
+    LLVMTypeRef type = LLVMTypeOf(factors[0]);
+    LLVMValueRef function =
+        declare_function(front, arena_format(front->scratch, "_Z6mul_hi%s", types),
+                         LLVMFunctionType(type, (LLVMTypeRef[]){type, type}, 2, false));
+    return build_call(front, function, factors, 2);
+}
+
+/* OpIAddCarry and its kin give a struct of a low and a high part, of any type of integers. */
+static void define_extended_arithmetic(struct front *front, LLVMValueRef function)
+{
+    const char *name = base_name(front->scratch, name_of(function));
+    bool adds = strcmp(name, "__spirv_IAddCarry") == 0;
+    bool subtracts = strcmp(name, "__spirv_ISubBorrow") == 0;
+    bool is_signed = strcmp(name, "__spirv_SMulExtended") == 0;
+    bool multiplies = is_signed || strcmp(name, "__spirv_UMulExtended") == 0;
+    if (!(adds || subtracts || multiplies) || LLVMCountParams(function) != 3)
+        return;
+
+    LLVMBuilderRef builder = front->builder;
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(front->context, function, ""));
+    LLVMValueRef operands[] = {LLVMGetParam(function, 1), LLVMGetParam(function, 2)}, high;
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    LLVMOpcode code = adds ? LLVMAdd : subtracts ? LLVMSub : LLVMMul;
+    LLVMValueRef low = LLVMBuildBinOp(builder, code, operands[0], operands[1], "");
+    if (multiplies) {
+        const char *types = strstr(name_of(function), name) + strlen(name);
+        high = build_high_product(front, types, is_signed, operands);
+    } else {
+        LLVMValueRef wraps =
+            LLVMBuildICmp(builder, LLVMIntULT, adds ? low : operands[0], operands[1], "");
+        high = LLVMBuildZExt(builder, wraps, type, "");
+    }
+    LLVMTypeRef pair = LLVMStructTypeInContext(front->context, (LLVMTypeRef[]){type, type}, 2, 0);
+    LLVMValueRef result = LLVMGetParam(function, 0);
+    LLVMBuildStore(builder, low, result);
+    LLVMBuildStore(builder, high, LLVMBuildStructGEP2(builder, pair, result, 1, ""));
+    LLVMBuildRetVoid(builder);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+}
+
+/* Makes the translator's module as clang would have written it. */
+static struct bytes conform(struct front *front, struct bytes translated)
+{
+    start_llvm(front);
+    front->module = LLVMModuleCreateWithNameInContext("translated", front->context);
+    link_into(front, front->module, read_unit(front, translated)); /* which reads every body */
+    EACH_FUNCTION (function, front->module) {
+        if (starts_with(name_of(function), "llvm.lifetime")) {
+            EACH_USE (use, function)
+                LLVMInstructionEraseFromParent(LLVMGetUser(use));
+            LLVMDeleteFunction(function);
+        } else if (LLVMIsDeclaration(function)) {
+            define_extended_arithmetic(front, function);
+        }
+    }
+    /* Kernels find a shared variable by its symbol. */
+    EACH_GLOBAL (variable, front->module)
+        if (!*name_of(variable))
+            rename_value(variable, "variable");
+    return write_unit(front, front->module);
+}
+
+struct bytes translate_spirv(struct front *front, struct bytes spirv,
+                             const struct specialization *constants, size_t constant_count)
+{
+    const char *error =
+        read_build_options(front->scratch, front->job->options, false, &(struct build_options){0});
+    if (error)
+        fail(front, BUILD_BAD_OPTIONS, "%s", error);
+    struct spirv_tools tools;
+    if (!find_spirv_tools(front->job->resources, &tools))
+        fail(front, BUILD_NO_TOOL, "SPIR-V needs a translator; install " SPIRV_TOOLS_PACKAGE);
+    validate(front, tools.validator, spirv);
+
+    struct tool translator = {.front = front, .package = SPIRV_TOOLS_PACKAGE};
+    ADD_ARGUMENTS(&translator, tools.translator, "-r", "--spirv-target-env=CL2.0",
+                  "--spirv-gen-kernel-arg-name-md", "-o", "-",
+                  memory_file_path(front, new_memory_file(front, rewrite_spirv(front, spirv))));
+    if (constant_count)
+        ADD_ARGUMENTS(&translator, "--spec-const", constant_list(front, constants, constant_count));
+    struct bytes translated = run_tool(&translator);
+    if (!translated.size)
+        fail(front, BUILD_FAILED, "the SPIR-V cannot be translated");
+    return conform(front, translated);
+}

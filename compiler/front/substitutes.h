@@ -1,7 +1,0 @@
-/* What the built-in library does in place of SIMT IR. */
-#pragma once
-
-#include "compiler/front/front.h"
-
-/* For one of the user's functions, before its calls are followed. */
-void substitute_built_ins(struct front *front, LLVMValueRef function);
