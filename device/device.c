@@ -40,6 +40,7 @@ void device_choose_variant(const char *kernel, struct variant *variant)
     const struct observer *const *observers = wanted_observers(kernel);
     variant->width = device_limits()->width;
     variant->instruction_set = options()->instruction_set;
+    variant->skipped_passes = options()->skip_passes;
     variant->interruptible = options()->timeout > 0;
     variant->vector = options()->engine == ENGINE_VECTOR && !*observers &&
                       options()->scheduler == POLICY_SWITCHING;

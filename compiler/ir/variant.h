@@ -42,6 +42,7 @@ struct variant {
     uint32_t width;         /* 8, 16, 32 or 64, or 0 to let the passes choose */
     enum instruction_set instruction_set;
     struct known_arguments arguments;
+    uint32_t skipped_passes; /* a bit for each OPTIONAL row of passes.def */
     bool one_row;       /* with any size: the local size is 1 in dimensions 1 and 2 */
     bool has_offset;    /* the global offset may be other than zero */
     bool large;         /* a global ID or the size of a reachable object may pass VARIANT_LARGE */

@@ -91,8 +91,9 @@ static bool give_to_operands(const struct ir_op *op, struct origin *origins)
     return changed;
 }
 
-const struct origin *find_origins(struct ir_module *module)
+bool find_addresses(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     ir_number(module);
     struct origin *origins = ARENA_NEW(module->arena, struct origin, module->op_count);
     for (bool changed = true; changed;) {
@@ -103,5 +104,6 @@ const struct origin *find_origins(struct ir_module *module)
             changed |= give_to_operands(module->ops[module->op_count - 1 - id], origins);
         }
     }
-    return origins;
+    plan->origins = origins;
+    return false;
 }

@@ -1,6 +1,5 @@
 /* Finds shapes and live values until they agree: what is live across a stall point may have to be
- * varying, and what is varying changes which stall points there are. Needs close_loops and
- * cut_at_stall_points. */
+ * varying, and what is varying changes which stall points there are. */
 #include "compiler/passes/pass.h"
 
 static void find_stall_points(struct vector_plan *plan)
@@ -56,10 +55,9 @@ static bool force_varying(struct vector_plan *plan, const struct block_plan *fac
     return changed;
 }
 
-void analyse(struct vector_plan *plan)
+bool analyse(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    plan->origins = find_origins(module); /* which numbers the ops */
     plan->values = ARENA_NEW(module->arena, struct value_plan, module->op_count);
     plan->blocks = ARENA_NEW(module->arena, struct block_plan, module->blocks.count);
     find_stall_points(plan);
@@ -79,4 +77,5 @@ void analyse(struct vector_plan *plan)
         IR_EACH_BLOCK (block, module)
             changed |= force_varying(plan, &plan->blocks[block->id]);
     }
+    return true;
 }

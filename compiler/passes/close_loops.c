@@ -1,5 +1,5 @@
 /* Makes every use of a value outside its loop go through a phi at the loop's exit. Lanes leave a
- * loop at different times, and those phis are where each keeps what it had. Needs order_blocks. */
+ * loop at different times, and those phis are where each keeps what it had. */
 #include "compiler/passes/pass.h"
 
 struct closer {
@@ -44,12 +44,13 @@ static void close_operands(struct closer *closer, struct ir_op *op)
     }
 }
 
-void close_loops(struct ir_module *module)
+bool close_loops(struct vector_plan *plan)
 {
-    struct closer closer = {.module = module};
-    IR_EACH_BLOCK (block, module)
+    struct closer closer = {.module = plan->module};
+    IR_EACH_BLOCK (block, plan->module)
         IR_EACH_OP (op, block)
             close_operands(&closer, op);
     while (closer.unfilled.count)
         close_operands(&closer, closer.unfilled.items[--closer.unfilled.count]);
+    return closer.phis.count != 0;
 }

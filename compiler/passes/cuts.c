@@ -2,8 +2,9 @@
 #include "compiler/passes/pass.h"
 
 /* Afterwards a stall point is followed by a jump to a block that nothing else leads to. */
-void cut_at_stall_points(struct ir_module *module)
+bool cut_at_stall_points(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     uint32_t count = module->blocks.count;
     for (uint32_t i = 0; i < count; i++) {
         struct ir_block *block = module->blocks.items[i];
@@ -17,18 +18,18 @@ void cut_at_stall_points(struct ir_module *module)
                 ir_split_block(module, op->next);
         }
     }
+    return module->blocks.count != count;
 }
 
-/* Lanes that are all there anyway need not wait for one another. */
-static bool remove_idle_stall_points(struct vector_plan *plan)
+/* Lanes that are all there anyway need not wait for one another. With one barrier gone, they may
+ * turn out to be together at another. */
+bool remove_idle_stall_points(struct vector_plan *plan)
 {
     bool changed = false;
     IR_EACH_BLOCK (block, plan->module) {
-        struct block_plan *facts = &plan->blocks[block->id];
+        const struct block_plan *facts = &plan->blocks[block->id];
         if (facts->convergent && facts->stall->code != IR_BARRIER) {
             ir_remove(facts->stall);
-            facts->stall = NULL;
-            facts->convergent = false;
             changed = true;
         }
     }
@@ -54,9 +55,11 @@ static void add_copy(struct copies *copies, uint32_t start)
 
 /* Code after a conditional barrier is in two segments. A further barrier, which the kernel cannot
  * notice where nothing else stalls, keeps a row of such barriers from growing quadratically. */
-static bool limit_copies(struct vector_plan *plan)
+bool limit_copies(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
+    if (plan->has_stops)
+        return false;
     struct copies *copies = ARENA_NEW(module->arena, struct copies, module->blocks.count);
     bool changed = false;
     add_copy(&copies[0], 0);
@@ -80,14 +83,3 @@ static bool limit_copies(struct vector_plan *plan)
     return changed;
 }
 
-/* Needs `analyse`, which must run again if this returns true. */
-bool revise_stall_points(struct vector_plan *plan)
-{
-    bool changed = false;
-    /* With one barrier gone, lanes may turn out to be together at another. */
-    for (; remove_idle_stall_points(plan); changed = true)
-        analyse(plan);
-    if (!plan->has_stops)
-        changed |= limit_copies(plan);
-    return changed;
-}

@@ -27,10 +27,12 @@ static bool gather_in(struct ir_module *module, struct ir_block *block)
     return has_gather;
 }
 
-void insert_gathers(struct ir_module *module)
+bool insert_gathers(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     if (!has_stall_point(module))
-        return;
+        return false;
+    uint32_t old_count = module->op_count;
     bool *is_counted = ARENA_NEW(module->arena, bool, module->blocks.count);
     IR_EACH_BLOCK (block, module) {
         uint32_t depth = 0;
@@ -44,4 +46,5 @@ void insert_gathers(struct ir_module *module)
             struct ir_builder builder = ir_after_phis(module, block);
             ir_emit(&builder, IR_LAP, IR_VOID, 0, 0, NULL);
         }
+    return module->op_count != old_count;
 }

@@ -39,9 +39,10 @@ static struct grid grid_from(const struct vector_plan *plan, uint8_t fastest)
     return (struct grid){{fastest, !fastest, 2}, {size[0], size[1], size[2]}};
 }
 
-void choose_plain_grid(struct vector_plan *plan)
+bool choose_plain_grid(struct vector_plan *plan)
 {
     use_grid(plan, grid_from(plan, 0));
+    return true;
 }
 
 /* Only then can lanes stop, since they are named to the core by their place. */
@@ -88,13 +89,13 @@ static bool has_scattered_access(const struct vector_plan *plan)
     return false;
 }
 
-/* Needs `analyse`, and leaves it valid. */
-void improve_grid(struct vector_plan *plan)
+/* Analyses each grid that it tries, and last the one that it keeps. */
+bool improve_grid(struct vector_plan *plan)
 {
     if (plan->variant.width || plan->variant.interruptible || plan->has_stops ||
         plan->crosses_lanes || plan->grid.extent[0] < 2 || plan->grid.extent[1] < 2 ||
         !has_scattered_access(plan) || could_notice_width(plan->module) || has_trap(plan->module))
-        return;
+        return false;
     struct grid best = plan->grid;
     uint64_t least = cost_of_accesses(plan) / 5 * 4;
     bool is_analysed = true;
@@ -115,8 +116,9 @@ void improve_grid(struct vector_plan *plan)
             least = cost;
         }
     }
-    if (is_analysed)
-        return;
-    use_grid(plan, best);
-    analyse(plan);
+    if (!is_analysed) {
+        use_grid(plan, best);
+        analyse(plan);
+    }
+    return !has_plain_grid(plan);
 }

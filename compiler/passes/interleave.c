@@ -9,55 +9,40 @@ struct variable_use {
     uint32_t alignment;   /* that the least aligned component is short of its size at, or 0 */
 };
 
-struct roots {
-    struct ir_module *module;
-    uint32_t *variable; /* by op: 1 + the private variable that it points into, or 0 */
-    struct variable_use *uses;
-};
-
-static void trace_roots(struct roots *roots)
+/* The private variable that the op points into, or NULL. */
+static const struct ir_op *variable_of(const struct vector_plan *plan, const struct ir_op *op)
 {
-    for (bool changed = true; changed;) {
-        changed = false;
-        IR_EACH_BLOCK (block, roots->module)
-            IR_EACH_OP (op, block) {
-                uint32_t *root = &roots->variable[op->id];
-                if (*root)
-                    continue;
-                if (op->code == IR_VARIABLE &&
-                    roots->module->variables.items[op->immediate].space == IR_PRIVATE)
-                    *root = op->immediate + 1;
-                for (unsigned i = 0; passes_pointer_on(op) && !*root && i < op->operand_count; i++)
-                    *root = roots->variable[op->operands[i]->id];
-                changed |= *root != 0;
-            }
-    }
+    const struct ir_op *object = plan->origins[op->id].object;
+    bool is_private = object && object->code == IR_VARIABLE &&
+                      plan->module->variables.items[object->immediate].space == IR_PRIVATE;
+    return is_private ? object : NULL;
 }
 
-static bool all_point_into(const struct roots *roots, const struct ir_op *op, uint32_t root)
+static bool all_point_into(const struct vector_plan *plan, const struct ir_op *op, uint64_t index)
 {
     for (unsigned i = 0; i < op->operand_count; i++) {
-        const struct ir_op *operand = op->operands[i];
+        const struct ir_op *operand = op->operands[i], *variable = variable_of(plan, operand);
         if (operand->type == IR_PTR && operand->code != IR_UNDEFINED &&
-            roots->variable[operand->id] != root)
+            (!variable || variable->immediate != index))
             return false;
     }
     return true;
 }
 
-static void note_use(struct roots *roots, const struct ir_op *op, unsigned operand)
+static void note_use(const struct vector_plan *plan, struct variable_use *uses,
+                     const struct ir_op *op, unsigned operand)
 {
-    uint32_t root = roots->variable[op->operands[operand]->id];
-    if (!root)
+    const struct ir_op *variable = variable_of(plan, op->operands[operand]);
+    if (!variable)
         return;
-    struct variable_use *use = &roots->uses[root - 1];
+    struct variable_use *use = &uses[variable->immediate];
     if ((op->code == IR_LOAD || op->code == IR_STORE) && operand == 0) {
         unsigned size = ir_bytes(ir_access_type(op));
         use->accesses[size] += op->components;
         if (op->immediate < size && (!use->alignment || op->immediate < use->alignment))
             use->alignment = op->immediate ? op->immediate : 1;
     } else if (passes_pointer_on(op) || op->code == IR_COMPARE) {
-        use->escapes |= !all_point_into(roots, op, root);
+        use->escapes |= !all_point_into(plan, op, variable->immediate);
     } else {
         use->escapes = true;
     }
@@ -179,42 +164,36 @@ static void rewrite_access(struct rewrite *rewrite)
     }
 }
 
-/* Needs prepare_accesses. */
-void interleave_private(struct vector_plan *plan)
+/* Needs move_parts_to_loads. */
+bool interleave_private(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    struct roots roots = {module, ARENA_NEW(module->arena, uint32_t, module->op_count),
-                          ARENA_NEW(module->arena, struct variable_use, module->variables.count)};
-    trace_roots(&roots);
-    op_list rooted = {0};
+    struct variable_use *uses =
+        ARENA_NEW(module->arena, struct variable_use, module->variables.count);
+    op_list users = {0};
     IR_EACH_BLOCK (block, module)
         IR_EACH_OP (op, block) {
             for (unsigned i = 0; i < op->operand_count; i++)
-                note_use(&roots, op, i);
-            if ((op->code == IR_OFFSET || ir_is_access(op)) && roots.variable[op->operands[0]->id])
-                LIST_PUSH(module->arena, rooted, op);
+                note_use(plan, uses, op, i);
+            if ((op->code == IR_OFFSET || ir_is_access(op)) && variable_of(plan, op->operands[0]))
+                LIST_PUSH(module->arena, users, op);
         }
 
-    plan->privates = ARENA_NEW(module->arena, struct private_plan, module->variables.count);
-    for (uint32_t i = 0; i < module->variables.count; i++) {
-        const struct ir_variable *variable = &module->variables.items[i];
-        if (variable->space != IR_PRIVATE)
+    bool changed = false;
+    LIST_EACH (user, users) {
+        struct ir_op *op = *user;
+        uint32_t variable = variable_of(plan, op->operands[0])->immediate;
+        if (uses[variable].escapes)
             continue;
-        uint64_t size = round_up(variable->size, variable->alignment > 8 ? variable->alignment : 8);
-        plan->privates[i].stride = roots.uses[i].escapes ? size : choose_granule(&roots.uses[i]);
-        plan->privates[i].bytes = size * plan->width;
-    }
-
-    LIST_EACH (item, rooted) {
-        struct ir_op *op = *item;
-        uint32_t variable = roots.variable[op->operands[0]->id] - 1;
-        if (roots.uses[variable].escapes)
-            continue;
+        unsigned granule = plan->privates[variable].stride = choose_granule(&uses[variable]);
         if (op->code == IR_OFFSET)
             op->immediate *= plan->width;
         else
-            rewrite_access(&(struct rewrite){ir_before(module, op), op, variable,
-                                             plan->privates[variable].stride, plan->width});
+            rewrite_access(
+                &(struct rewrite){ir_before(module, op), op, variable, granule, plan->width});
+        changed = true;
     }
     ir_apply_replacements(module);
+    return changed;
+    return changed;
 }

@@ -1,6 +1,6 @@
 /* Merges loads, or stores, of neighbouring elements into one access of several components. Fields
  * of a struct and channels of a pixel then move as a vector's do: in whole rows, or a lane at a
- * time, and not in a gather each. Needs `analyse`, which must run again if this returns true. */
+ * time, and not in a gather each. */
 #include "compiler/passes/pass.h"
 
 #include <stdlib.h>

@@ -124,12 +124,14 @@ static void sort_by_nesting(struct ir_module *module)
     renumber(module, sorted);
 }
 
-void order_blocks(struct ir_module *module)
+bool order_blocks(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     sort_in_reverse_postorder(module);
     find_dominators(module);
     for (uint32_t i = module->blocks.count; i-- > 0;)
         if (module->blocks.items[i]->latch)
             find_loop(module, module->blocks.items[i]);
     sort_by_nesting(module);
+    return true;
 }

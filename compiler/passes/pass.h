@@ -1,38 +1,19 @@
-/* The single passes. passes.c runs them in order; each file says what it needs and leaves. */
+/* What the passes share. passes.def lists them, with what each needs. */
 #pragma once
 
 #include "compiler/ir/builder.h"
 #include "compiler/passes/plan.h"
 
-void prune_blocks(struct ir_module *module);
-void remove_dead_ops(struct ir_module *module);
-void make_reducible(struct ir_module *module);
-void order_blocks(struct ir_module *module);
-void insert_turns(struct ir_module *module);
-void insert_gathers(struct ir_module *module);
+#define PASS(name, ...) bool name(struct vector_plan *plan);
+#define FACT(fact, name, ...) PASS(name)
+#define OPTIONAL PASS
+#include "compiler/passes/passes.def"
+
 uint32_t choose_width(struct ir_module *module, const struct variant *variant);
 bool could_notice_width(const struct ir_module *module);
-void lay_out_variables(struct ir_module *module);
-
-/* For the vector engine only. */
-void choose_plain_grid(struct vector_plan *plan);
 bool has_plain_grid(const struct vector_plan *plan);
-void sink_stores(struct ir_module *module);
-void interleave_private(struct vector_plan *plan);
-void prepare_accesses(struct vector_plan *plan);
-void close_loops(struct ir_module *module);
-void cut_at_stall_points(struct ir_module *module);
-void analyse(struct vector_plan *plan);
-void improve_grid(struct vector_plan *plan);
-bool unroll_walks(struct vector_plan *plan);
-bool merge_accesses(struct vector_plan *plan);
-bool serialize_loops(struct vector_plan *plan);
-bool revise_stall_points(struct vector_plan *plan);
-void plan_segments(struct vector_plan *plan);
-void lay_out_registers(struct vector_plan *plan);
 
 /* The parts of `analyse`. */
-const struct origin *find_origins(struct ir_module *module);
 void find_rewritten_loads(struct vector_plan *plan);
 void find_shapes(struct vector_plan *plan);
 void find_live_values(struct vector_plan *plan);

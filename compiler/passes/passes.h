@@ -15,8 +15,9 @@ struct vector_plan;
  *    wherever a stall may have parted the lanes of a cross-lane op;
  *  - the width and the offsets of local and private variables are set.
  * For a vector variant `plan` is set too, and the module is fit only for the code generator and
- * for looking up stall points. Returns NULL, or a message if the module is at fault. */
-const char *run_passes(struct ir_module *module, const struct variant *variant,
+ * for looking up stall points. With a `dump`, each pass's result is validated and printed there.
+ * Returns NULL, or a message if the module is at fault. */
+const char *run_passes(struct ir_module *module, const struct variant *variant, FILE *dump,
                        struct vector_plan **plan);
 
 /* Prints the module cut into segments, with each value's shape. */

@@ -68,6 +68,6 @@ void print_segments(FILE *out, const struct vector_plan *plan)
     }
     LIST_EACH (segment, plan->group_segments)
         print_segment(out, segment, "the work-group");
-    if (plan->has_stops)
+    if (plan->entry_segment.steps.count)
         print_segment(out, &plan->entry_segment, "an entry");
 }

@@ -53,8 +53,9 @@ static void unify_returns(struct ir_module *module)
     ir_emit(&(struct ir_builder){module, exit, NULL, location}, IR_RETURN, IR_VOID, 0, 0, NULL);
 }
 
-void prune_blocks(struct ir_module *module)
+bool prune_blocks(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     const bool *reached = find_reachable(module);
     IR_EACH_BLOCK (block, module)
         for (unsigned edge = block->predecessors.count; edge-- > 0;)
@@ -71,6 +72,7 @@ void prune_blocks(struct ir_module *module)
     }
     module->blocks.count = kept;
     unify_returns(module);
+    return true;
 }
 
 static bool must_stay(const struct ir_op *op)
@@ -78,9 +80,12 @@ static bool must_stay(const struct ir_op *op)
     return ir_effect_of(op) >= EFFECT_WRITE || op->flags & IR_VOLATILE;
 }
 
-void remove_dead_ops(struct ir_module *module)
+bool remove_dead_ops(struct vector_plan *plan)
 {
-    bool *needed = ARENA_NEW(module->arena, bool, module->op_count);
+    struct ir_module *module = plan->module;
+    if (plan->variant.faithful)
+        return false;
+    bool *needed = ARENA_NEW(module->arena, bool, module->op_count), changed = false;
     op_list work = {0};
     IR_EACH_BLOCK (block, module)
         IR_EACH_OP (op, block)
@@ -98,6 +103,9 @@ void remove_dead_ops(struct ir_module *module)
     }
     IR_EACH_BLOCK (block, module)
         IR_EACH_OP (op, block)
-            if (!needed[op->id])
+            if (!needed[op->id]) {
                 ir_remove(op);
+                changed = true;
+            }
+    return changed;
 }

@@ -224,10 +224,12 @@ static void form_loop(struct search *search, block_list cycle)
     find_cycles(search, body);
 }
 
-void make_reducible(struct ir_module *module)
+bool make_reducible(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     struct search search = {module, .exit = module->blocks.items[module->blocks.count - 1]};
     find_cycles(&search, (block_list){module->blocks.items, module->blocks.count, 0});
     while (search.cycles.count)
         form_loop(&search, search.cycles.items[--search.cycles.count]);
+    return true;
 }

@@ -1,5 +1,5 @@
 /* Lays out a sub-group's part of the register file: the operands of stall points, the scalars and
- * vectors that are live across them, and private variables. Needs `analyse`. */
+ * vectors that are live across them, and private variables. */
 #include "compiler/passes/pass.h"
 
 enum { LINE = 64 };
@@ -71,7 +71,7 @@ static uint64_t place_variables(struct vector_plan *plan)
     return most;
 }
 
-void lay_out_registers(struct vector_plan *plan)
+bool lay_out_registers(struct vector_plan *plan)
 {
     if (plan->has_stops)
         take(plan, sizeof(uint64_t[2]) * plan->width, LINE);
@@ -82,6 +82,7 @@ void lay_out_registers(struct vector_plan *plan)
     /* Parts a whole page apart would compete for the same sets of the cache. */
     if (plan->sub_group_bytes && plan->sub_group_bytes % 2048 == 0 && alignment < 2048)
         take(plan, alignment, LINE);
+    return true;
 }
 
 /* With no stall point, each sub-group ends before the next starts, and all use the same part. */

@@ -2,7 +2,7 @@
  *
  * Sub-groups take such a stretch one after another, and may each find another value. The source
  * need have no race for that: LLVM moves a load from a variable out of its branch, since it cannot
- * fault. Needs find_origins, and the stall points of `analyse`. */
+ * fault. Needs the stall points of `analyse`. */
 #include "compiler/passes/pass.h"
 
 /* Variables share the bits of a set. */

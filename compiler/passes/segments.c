@@ -1,5 +1,5 @@
 /* Plans each segment: which blocks it holds, which are pending when each one starts, and which must
- * be skipped when no lane waits at them. Needs `analyse`.
+ * be skipped when no lane waits at them.
  *
  * This is the divergence scheduler's rule, lowest instruction pointer first, worked out ahead of
  * time: after a block, control goes to the first block at which lanes may wait. */
@@ -131,7 +131,7 @@ static struct segment plan_segment(struct planner *planner, op_list starts)
     return segment;
 }
 
-void plan_segments(struct vector_plan *plan)
+bool plan_segments(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
     struct planner planner = {plan, ARENA_NEW(module->arena, struct step, module->blocks.count),
@@ -155,6 +155,7 @@ void plan_segments(struct vector_plan *plan)
     }
     if (others.count)
         plan->entry_segment = plan_segment(&planner, others);
+    return true;
 }
 
 bool plan_has_stops(const struct vector_plan *plan)

@@ -3,8 +3,7 @@
  * are all gathers and scatters, which cost as much for lanes that have finished as for the rest.
  *
  * A loop around such a loop picks the first lane that is left and hands its values to the inner
- * one, where shape analysis then finds everything uniform. Needs close_loops and `analyse`, which
- * must both run again if this returns true. */
+ * one, where shape analysis then finds everything uniform. */
 #include "compiler/passes/pass.h"
 
 enum { MAX_OPS_PER_GATHER = 6, MAX_STEP = 16, MAX_DEPTH = 6 };
@@ -191,7 +190,7 @@ bool serialize_loops(struct vector_plan *plan)
     struct copy *copies = ARENA_NEW(module->arena, struct copy, module->op_count);
     LIST_EACH (header, chosen)
         serialize(plan, *header, copies);
-    order_blocks(module);
+order_blocks(plan);
     LIST_EACH (header, chosen)
         IR_EACH_PHI (phi, *header)
             widen_counter(module, phi);

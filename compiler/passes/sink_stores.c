@@ -1,5 +1,5 @@
 /* Where every way into a join ends with a store to the same address, makes one store after the
- * join. It then has the lanes of all arms, and seldom needs a mask. Needs order_blocks. */
+ * join. It then has the lanes of all arms, and seldom needs a mask. */
 #include "compiler/passes/pass.h"
 
 enum { MAX_DEPTH = 6, MAX_OPERANDS = 2, MAX_DISTANCE = 64 };
@@ -83,15 +83,17 @@ static struct ir_op *sink_store(struct ir_module *module, struct ir_block *join,
     return last_phi->next;
 }
 
-void sink_stores(struct ir_module *module)
+bool sink_stores(struct vector_plan *plan)
 {
-    IR_EACH_BLOCK (join, module) {
+    bool changed = false;
+    IR_EACH_BLOCK (join, plan->module) {
         if (join->predecessors.count < 2 || join->loop == join)
             continue;
         struct ir_op *next = join->first;
         while (next->code == IR_PHI)
             next = next->next;
-        while (arms_end_alike(join))
-            next = sink_store(module, join, next);
+        for (; arms_end_alike(join); changed = true)
+            next = sink_store(plan->module, join, next);
     }
+    return changed;
 }

@@ -1,4 +1,4 @@
-/* Puts turn ops in the loops that can wait for another work-item. Needs order_blocks.
+/* Puts turn ops in the loops that can wait for another work-item.
  *
  * A loop that uses the result of an atomic or shared volatile read gets one before each such
  * access, unless it only counts its iterations: then it ends whatever others do. A loop whose
@@ -132,8 +132,10 @@ static void give_turns_to_repeats(struct ir_module *module, struct ir_block *hea
     IR_EMIT(&builder, IR_TURN, IR_VOID, 0, ir_constant(module, IR_PTR, 0));
 }
 
-void insert_turns(struct ir_module *module)
+bool insert_turns(struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
+    uint32_t old_count = module->op_count;
     bool *is_used = ARENA_NEW(module->arena, bool, module->op_count);
     const bool *may_spin = find_spins(module, is_used), *is_open = find_open_loops(module);
     const bool *works = find_working_loops(module);
@@ -151,4 +153,5 @@ void insert_turns(struct ir_module *module)
         if (block->loop == block && only_repeats(module, block))
             give_turns_to_repeats(module, block);
     }
+    return module->op_count != old_count;
 }

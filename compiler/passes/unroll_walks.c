@@ -2,7 +2,7 @@
  * reads several elements of a row at once, where each took a gather.
  *
  * The unrolled loop goes ahead of the old one and leaves it at least one trip, so the exit stays as
- * it is. Needs `analyse`; order_blocks, close_loops and it must run again if this returns true. */
+ * it is. */
 #include "compiler/passes/pass.h"
 
 enum { COPIES = 4, MAX_OPS = 80, MAX_DEPTH = 6, MAX_GROWTH = 4000 };

@@ -1,4 +1,4 @@
-/* Gives each local and private variable its offset. */
+/* Gives each local and private variable its place. */
 #include "compiler/passes/pass.h"
 
 static uint64_t lay_out(struct ir_module *module, enum ir_space space)
@@ -19,8 +19,23 @@ static uint64_t lay_out(struct ir_module *module, enum ir_space space)
     return space == IR_PRIVATE ? round_up(size, alignment) : size;
 }
 
-void lay_out_variables(struct ir_module *module)
+bool lay_out_variables(struct vector_plan *plan)
 {
-    module->local_bytes = lay_out(module, IR_LOCAL);
-    module->private_bytes = lay_out(module, IR_PRIVATE);
+    plan->module->local_bytes = lay_out(plan->module, IR_LOCAL);
+    plan->module->private_bytes = lay_out(plan->module, IR_PRIVATE);
+    return true;
+}
+
+/* In vector code, the lanes' copies of a private variable lie one after another. */
+bool size_private_variables(struct vector_plan *plan)
+{
+    struct ir_module *module = plan->module;
+    plan->privates = ARENA_NEW(module->arena, struct private_plan, module->variables.count);
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        const struct ir_variable *variable = &module->variables.items[i];
+        uint64_t size = round_up(variable->size, variable->alignment > 8 ? variable->alignment : 8);
+        if (variable->space == IR_PRIVATE)
+            plan->privates[i] = (struct private_plan){.stride = size, .bytes = size * plan->width};
+    }
+    return true;
 }

@@ -46,7 +46,8 @@ class Options(CommandTest):
 
     def test_each_stage_can_be_dumped_even_from_the_cache(self) -> None:
         self.write("k.cl", "kernel void k(global int *p) { p[get_global_id(0)] = 4242; }")
-        marks = {"ir": "global_id", "segments": "segment", "llvm": "define ", "asm": "ret"}
+        marks = {"ir": "global_id", "segments": "segment", "llvm": "define ", "asm": "ret",
+                 "passes": "; after make_reducible"}
         for stage, mark in marks.items():
             self.assertIn(mark, self.heddle("--dump", stage, "k.cl", "zero:1").stderr)
 

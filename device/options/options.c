@@ -14,6 +14,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char optional_passes[] =
+#define FACT(...)
+#define PASS(...)
+#define OPTIONAL(name, ...) "|" #name
+#include "compiler/passes/passes.def"
+    ;
+
 const struct option_row option_rows[] = {
 #define OPTION(field, its_kind, its_flag, its_variable, its_help, ...) \
     {.kind = OPTION_##its_kind,                                        \

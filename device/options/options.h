@@ -9,7 +9,13 @@
  * enum policy_kind, of device/core/policy.h. */
 enum { ENGINE_VECTOR, ENGINE_INTERPRETER };
 enum { DEVICE_TYPE_GPU, DEVICE_TYPE_CPU };
-enum { OPTION_DUMP_IR = 1, OPTION_DUMP_SEGMENTS = 2, OPTION_DUMP_LLVM = 4, OPTION_DUMP_ASM = 8 };
+enum {
+    OPTION_DUMP_IR = 1,
+    OPTION_DUMP_SEGMENTS = 2,
+    OPTION_DUMP_LLVM = 4,
+    OPTION_DUMP_ASM = 8,
+    OPTION_DUMP_PASSES = 16,
+};
 enum {
     CHECK_BOUNDS = 1,
     CHECK_RACES = 2,

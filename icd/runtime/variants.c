@@ -78,7 +78,8 @@ static enum build_result prepare_module(struct compilation *compilation)
     if (!module || (fault = ir_validate(module)))
         return fail(compilation, "its IR is ill formed", fault);
     struct vector_plan *plan = NULL;
-    fault = run_passes(module, &compiled->code.variant, &plan);
+    FILE *dump = options()->dump & OPTION_DUMP_PASSES ? stderr : NULL;
+    fault = run_passes(module, &compiled->code.variant, dump, &plan);
     if (fault)
         return fail(compilation, "the passes failed", fault);
     if (options()->dump & OPTION_DUMP_SEGMENTS) {
