@@ -43,8 +43,8 @@ struct variant {
     enum instruction_set instruction_set;
     struct known_arguments arguments;
     uint32_t skipped_passes; /* a bit for each OPTIONAL row of passes.def */
-    bool one_row;       /* with any size: the local size is 1 in dimensions 1 and 2 */
-    bool has_offset;    /* the global offset may be other than zero */
+    bool one_row;            /* with any size: the local size is 1 in dimensions 1 and 2 */
+    bool has_offset;         /* the global offset may be other than zero */
     bool large;         /* a global ID or the size of a reachable object may pass VARIANT_LARGE */
     bool faithful;      /* every access and unwritten value stays as in the source, for checks */
     bool interruptible; /* every loop looks for an interrupt */

@@ -82,4 +82,3 @@ bool limit_copies(struct vector_plan *plan)
     }
     return changed;
 }
-

@@ -190,7 +190,7 @@ bool serialize_loops(struct vector_plan *plan)
     struct copy *copies = ARENA_NEW(module->arena, struct copy, module->op_count);
     LIST_EACH (header, chosen)
         serialize(plan, *header, copies);
-order_blocks(plan);
+    order_blocks(plan);
     LIST_EACH (header, chosen)
         IR_EACH_PHI (phi, *header)
             widen_counter(module, phi);
