@@ -2,46 +2,6 @@
  * lanes compute too. */
 #include "compiler/codegen/emitter.h"
 
-static const uint8_t instructions[] = {
-    [IR_ADD] = LLVMAdd,
-    [IR_SUB] = LLVMSub,
-    [IR_MUL] = LLVMMul,
-    [IR_AND] = LLVMAnd,
-    [IR_OR] = LLVMOr,
-    [IR_XOR] = LLVMXor,
-    [IR_SHL] = LLVMShl,
-    [IR_LSHR] = LLVMLShr,
-    [IR_ASHR] = LLVMAShr,
-    [IR_FADD] = LLVMFAdd,
-    [IR_FSUB] = LLVMFSub,
-    [IR_FMUL] = LLVMFMul,
-    [IR_FDIV] = LLVMFDiv,
-    [IR_NARROW] = LLVMTrunc,
-    [IR_ZEXT] = LLVMZExt,
-    [IR_SEXT] = LLVMSExt,
-    [IR_TO_SIGNED] = LLVMFPToSI,
-    [IR_TO_UNSIGNED] = LLVMFPToUI,
-    [IR_FROM_SIGNED] = LLVMSIToFP,
-    [IR_FROM_UNSIGNED] = LLVMUIToFP,
-};
-
-static const char *const intrinsics[] = {
-    [IR_SMIN] = "llvm.smin",         [IR_SMAX] = "llvm.smax",
-    [IR_UMIN] = "llvm.umin",         [IR_UMAX] = "llvm.umax",
-    [IR_SADD_SAT] = "llvm.sadd.sat", [IR_UADD_SAT] = "llvm.uadd.sat",
-    [IR_SSUB_SAT] = "llvm.ssub.sat", [IR_USUB_SAT] = "llvm.usub.sat",
-    [IR_FUNNEL_LEFT] = "llvm.fshl",  [IR_FUNNEL_RIGHT] = "llvm.fshr",
-    [IR_ABS] = "llvm.abs",           [IR_CLZ] = "llvm.ctlz",
-    [IR_CTZ] = "llvm.cttz",          [IR_POPCOUNT] = "llvm.ctpop",
-    [IR_BYTE_SWAP] = "llvm.bswap",   [IR_BIT_REVERSE] = "llvm.bitreverse",
-    [IR_FMIN] = "llvm.minnum",       [IR_FMAX] = "llvm.maxnum",
-    [IR_COPYSIGN] = "llvm.copysign", [IR_FMA] = "llvm.fma",
-    [IR_MAD] = "llvm.fmuladd",       [IR_FABS] = "llvm.fabs",
-    [IR_SQRT] = "llvm.sqrt",         [IR_FLOOR] = "llvm.floor",
-    [IR_CEIL] = "llvm.ceil",         [IR_TRUNC] = "llvm.trunc",
-    [IR_RINT] = "llvm.roundeven",
-};
-
 static LLVMValueRef comparison(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands)
 {
     /* LLVM numbers its predicates on floats by the same bits as enum ir_relation. */
@@ -93,70 +53,106 @@ static LLVMValueRef round_to_odd(struct emitter *e, LLVMValueRef x)
     return LLVMBuildBitCast(e->builder, bits, type, "");
 }
 
-static LLVMValueRef conversion(struct emitter *e, const struct ir_op *op, LLVMValueRef a)
+static LLVMTypeRef halves_like(struct emitter *e, LLVMValueRef value)
 {
-    LLVMTypeRef type = type_of(e, op->type, lanes_of(a));
-    LLVMTypeRef half = with_lanes(LLVMHalfTypeInContext(e->context), lanes_of(a));
-    switch (op->code) {
-    case IR_FCONVERT:
-        return LLVMBuildFPCast(e->builder, a, type, "");
-    case IR_TO_HALF:
-        if (op->operands[0]->type == IR_F64)
-            a = round_to_odd(e, a);
-        return LLVMBuildBitCast(e->builder, LLVMBuildFPTrunc(e->builder, a, half, ""), type, "");
-    case IR_FROM_HALF:
-        return LLVMBuildFPExt(e->builder, LLVMBuildBitCast(e->builder, a, half, ""), type, "");
-    case IR_BITCAST:
-        return from_bits(e, to_bits(e, a), type_of(e, op->type, 0));
-    case IR_SPACE_OF:
-        return space_of(e, a, type);
-    case IR_TO_SIGNED:
-    case IR_TO_UNSIGNED:
-        return LLVMBuildFreeze(e->builder,
-                               LLVMBuildCast(e->builder, instructions[op->code], a, type, ""), "");
-    default:
-        return LLVMBuildCast(e->builder, instructions[op->code], a, type, "");
-    }
+    return with_lanes(LLVMHalfTypeInContext(e->context), lanes_of(value));
+}
+
+static LLVMValueRef cast(struct emitter *e, LLVMOpcode code, LLVMValueRef a, LLVMTypeRef type)
+{
+    return LLVMBuildCast(e->builder, code, a, type, "");
+}
+
+static LLVMValueRef to_half(struct emitter *e, LLVMValueRef a, LLVMTypeRef type)
+{
+    if (lane_type(a) == type_of(e, IR_F64, 0))
+        a = round_to_odd(e, a);
+    return cast(e, LLVMBitCast, cast(e, LLVMFPTrunc, a, halves_like(e, a)), type);
+}
+
+static LLVMValueRef shift(struct emitter *e, LLVMOpcode code, LLVMValueRef a, LLVMValueRef count)
+{
+    return binary(e, code, a,
+                  binary_with(e, LLVMAnd, count, LLVMGetIntTypeWidth(lane_type(a)) - 1));
 }
 
 LLVMValueRef emit_arithmetic(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands)
 {
     LLVMValueRef a = operands[0], b = operands[op->operand_count > 1];
+    LLVMValueRef c = operands[op->operand_count - 1], no_poison = integer(e->i1, 0);
+    LLVMTypeRef type = type_of(e, op->type, lanes_of(a));
+    /* clang-format off */
     switch (op->code) {
-    case IR_SHL:
-    case IR_LSHR:
-    case IR_ASHR:
-        return binary(e, instructions[op->code], a,
-                      binary_with(e, LLVMAnd, b, ir_bits(op->type) - 1));
+    case IR_ADD:           return binary(e, LLVMAdd, a, b);
+    case IR_SUB:           return binary(e, LLVMSub, a, b);
+    case IR_MUL:           return binary(e, LLVMMul, a, b);
+    case IR_SMUL_HIGH:     return emit_multiply_high(e, a, b, true);
+    case IR_UMUL_HIGH:     return emit_multiply_high(e, a, b, false);
     case IR_SDIV:
     case IR_UDIV:
     case IR_SREM:
-    case IR_UREM:
-        return emit_division(e, op->code, a, b);
-    case IR_SMUL_HIGH:
-    case IR_UMUL_HIGH:
-        return emit_multiply_high(e, a, b, op->code == IR_SMUL_HIGH);
-    case IR_ABS:
-    case IR_CLZ:
-    case IR_CTZ:
-        return INTRINSIC(e, intrinsics[op->code], a, integer(e->i1, 0));
-    case IR_FNEG:
-        return LLVMBuildFNeg(e->builder, a, "");
-    case IR_RSQRT:
-        return emit_rsqrt(e, a);
-    case IR_MATH:
-        return emit_math(e, op, operands);
-    case IR_COMPARE:
-        return comparison(e, op, operands);
-    case IR_SELECT:
-        return choose(e, a, b, operands[2]);
-    case IR_OFFSET:
-        return advance(e, a, b, op->immediate);
-    default:
-        break;
+    case IR_UREM:          return emit_division(e, op->code, a, b);
+    case IR_AND:           return binary(e, LLVMAnd, a, b);
+    case IR_OR:            return binary(e, LLVMOr, a, b);
+    case IR_XOR:           return binary(e, LLVMXor, a, b);
+    case IR_SHL:           return shift(e, LLVMShl, a, b);
+    case IR_LSHR:          return shift(e, LLVMLShr, a, b);
+    case IR_ASHR:          return shift(e, LLVMAShr, a, b);
+    case IR_SMIN:          return INTRINSIC(e, "llvm.smin", a, b);
+    case IR_SMAX:          return INTRINSIC(e, "llvm.smax", a, b);
+    case IR_UMIN:          return INTRINSIC(e, "llvm.umin", a, b);
+    case IR_UMAX:          return INTRINSIC(e, "llvm.umax", a, b);
+    case IR_SADD_SAT:      return INTRINSIC(e, "llvm.sadd.sat", a, b);
+    case IR_UADD_SAT:      return INTRINSIC(e, "llvm.uadd.sat", a, b);
+    case IR_SSUB_SAT:      return INTRINSIC(e, "llvm.ssub.sat", a, b);
+    case IR_USUB_SAT:      return INTRINSIC(e, "llvm.usub.sat", a, b);
+    case IR_FUNNEL_LEFT:   return INTRINSIC(e, "llvm.fshl", a, b, c);
+    case IR_FUNNEL_RIGHT:  return INTRINSIC(e, "llvm.fshr", a, b, c);
+    case IR_ABS:           return INTRINSIC(e, "llvm.abs", a, no_poison);
+    case IR_CLZ:           return INTRINSIC(e, "llvm.ctlz", a, no_poison);
+    case IR_CTZ:           return INTRINSIC(e, "llvm.cttz", a, no_poison);
+    case IR_POPCOUNT:      return INTRINSIC(e, "llvm.ctpop", a);
+    case IR_BYTE_SWAP:     return INTRINSIC(e, "llvm.bswap", a);
+    case IR_BIT_REVERSE:   return INTRINSIC(e, "llvm.bitreverse", a);
+
+    case IR_FADD:          return binary(e, LLVMFAdd, a, b);
+    case IR_FSUB:          return binary(e, LLVMFSub, a, b);
+    case IR_FMUL:          return binary(e, LLVMFMul, a, b);
+    case IR_FDIV:          return binary(e, LLVMFDiv, a, b);
+    case IR_FMIN:          return INTRINSIC(e, "llvm.minnum", a, b);
+    case IR_FMAX:          return INTRINSIC(e, "llvm.maxnum", a, b);
+    case IR_COPYSIGN:      return INTRINSIC(e, "llvm.copysign", a, b);
+    case IR_FMA:           return INTRINSIC(e, "llvm.fma", a, b, c);
+    case IR_MAD:           return INTRINSIC(e, "llvm.fmuladd", a, b, c);
+    case IR_FNEG:          return LLVMBuildFNeg(e->builder, a, "");
+    case IR_FABS:          return INTRINSIC(e, "llvm.fabs", a);
+    case IR_SQRT:          return INTRINSIC(e, "llvm.sqrt", a);
+    case IR_RSQRT:         return emit_rsqrt(e, a);
+    case IR_FLOOR:         return INTRINSIC(e, "llvm.floor", a);
+    case IR_CEIL:          return INTRINSIC(e, "llvm.ceil", a);
+    case IR_TRUNC:         return INTRINSIC(e, "llvm.trunc", a);
+    case IR_RINT:          return INTRINSIC(e, "llvm.roundeven", a);
+    case IR_MATH:          return emit_math(e, op, operands);
+
+    case IR_COMPARE:       return comparison(e, op, operands);
+    case IR_SELECT:        return choose(e, a, b, c);
+    case IR_NARROW:        return cast(e, LLVMTrunc, a, type);
+    case IR_ZEXT:          return cast(e, LLVMZExt, a, type);
+    case IR_SEXT:          return cast(e, LLVMSExt, a, type);
+    case IR_TO_SIGNED:     return LLVMBuildFreeze(e->builder, cast(e, LLVMFPToSI, a, type), "");
+    case IR_TO_UNSIGNED:   return LLVMBuildFreeze(e->builder, cast(e, LLVMFPToUI, a, type), "");
+    case IR_FROM_SIGNED:   return cast(e, LLVMSIToFP, a, type);
+    case IR_FROM_UNSIGNED: return cast(e, LLVMUIToFP, a, type);
+    case IR_FCONVERT:      return LLVMBuildFPCast(e->builder, a, type, "");
+    case IR_TO_HALF:       return to_half(e, a, type);
+    case IR_FROM_HALF:     return cast(e, LLVMFPExt, cast(e, LLVMBitCast, a, halves_like(e, a)), type);
+    case IR_BITCAST:       return from_bits(e, to_bits(e, a), type_of(e, op->type, 0));
+    case IR_OFFSET:        return advance(e, a, b, op->immediate);
+    case IR_SPACE_OF:      return space_of(e, a, type);
+
+    case IR_SOURCE_OPS:
+    case IR_OTHER_OPS:     break;
     }
-    if (op->code < COUNT_OF(intrinsics) && intrinsics[op->code])
-        return call_intrinsic(e, intrinsics[op->code], TYPES(LLVMTypeOf(a)), 1, operands,
-                              op->operand_count);
-    return op->operand_count == 1 ? conversion(e, op, a) : binary(e, instructions[op->code], a, b);
+    /* clang-format on */
+    __builtin_unreachable();
 }

@@ -37,12 +37,6 @@ static LLVMValueRef guess_arm(struct row *row)
                            : row->operands[first ? 1 : 2];
 }
 
-static bool orders_by_sign(enum ir_opcode code)
-{
-    return code == IR_SEXT || code == IR_SMIN || code == IR_SMAX || code == IR_SDIV ||
-           code == IR_SREM || code == IR_ASHR;
-}
-
 static LLVMValueRef guess_base(struct row *row)
 {
     struct emitter *e = row->e;
@@ -61,7 +55,7 @@ static LLVMValueRef guess_base(struct row *row)
     LLVMValueRef of_low = emit_arithmetic(e, op, row->operands);
     LLVMValueRef high = row->operands[moving] = binary_with(e, LLVMAdd, base, span.high);
     LLVMValueRef of_high = emit_arithmetic(e, op, row->operands);
-    require(row, compare(e, orders_by_sign(op->code) ? LLVMIntSLE : LLVMIntULE, low, high));
+    require(row, compare(e, ir_has_trait(op, BY_SIGN) ? LLVMIntSLE : LLVMIntULE, low, high));
 
     if (op->code == IR_SMIN || op->code == IR_UMIN || op->code == IR_SMAX || op->code == IR_UMAX) {
         bool is_min = op->code == IR_SMIN || op->code == IR_UMIN;

@@ -75,7 +75,7 @@ static bool divides_as_floats(const struct emitter *e, LLVMValueRef b)
 
 LLVMValueRef emit_division(struct emitter *e, enum ir_opcode code, LLVMValueRef a, LLVMValueRef b)
 {
-    bool is_signed = code == IR_SDIV || code == IR_SREM;
+    bool is_signed = ir_op_infos[code].traits & BY_SIGN;
     if (!LLVMIsConstant(b)) {
         a = LLVMBuildFreeze(e->builder, a, "");
         b = LLVMBuildFreeze(e->builder, b, "");

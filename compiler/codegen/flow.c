@@ -131,38 +131,33 @@ static void emit_control(struct emitter *e, const struct ir_op *op)
 /* Returns whether the step goes on after the op. */
 static bool emit_op(struct emitter *e, const struct ir_op *op)
 {
-    switch (ir_effect_of(op)) {
-    case EFFECT_NONE:
-        if (op->code == IR_PHI)
-            emit_phi(e, op);
-        else if (op->code != IR_PART)
-            emit_pure(e, op);
-        break;
-    case EFFECT_READ:
-        emit_load(e, op);
-        break;
-    case EFFECT_LANES:
-        emit_cross_lane(e, op);
-        break;
-    case EFFECT_WRITE:
-        if (op->code == IR_STORE)
-            emit_store(e, op);
-        else if (op->code == IR_ATOMIC)
-            emit_atomic(e, op);
-        else if (op->code == IR_FENCE)
-            emit_fence(e, op);
-        else if (op->code == IR_PRINT)
-            emit_print(e, op);
-        else if (op->code == IR_TRAP)
-            emit_trap(e, op);
-        break;
-    case EFFECT_GATEWAY:
-    case EFFECT_YIELD:
-        return emit_stall_point(e, op);
-    case EFFECT_CONTROL:
-        emit_control(e, op);
-        return false;
+    /* clang-format off */
+    switch (op->code) {
+    case IR_SOURCE_OPS:
+    case IR_ARITHMETIC_OPS: emit_pure(e, op); break;
+    case IR_PHI:            emit_phi(e, op); break;
+    case IR_LOAD:           emit_load(e, op); break;
+    case IR_PART:           break; /* its load defines it */
+    case IR_STORE:          emit_store(e, op); break;
+    case IR_ATOMIC:         emit_atomic(e, op); break;
+    case IR_FENCE:          emit_fence(e, op); break;
+    case IR_PRINT:          emit_print(e, op); break;
+    case IR_TRAP:           emit_trap(e, op); break;
+    case IR_NOTE:           break;
+    case IR_BALLOT:
+    case IR_SHUFFLE:
+    case IR_REDUCE:
+    case IR_SCAN:
+    case IR_SCAN_EXCLUSIVE: emit_cross_lane(e, op); break;
+    case IR_GATEWAY_OPS:
+    case IR_TURN:
+    case IR_GATHER:
+    case IR_LAP:            return emit_stall_point(e, op);
+    case IR_JUMP:
+    case IR_BRANCH:
+    case IR_RETURN:         emit_control(e, op); return false;
     }
+    /* clang-format on */
     return true;
 }
 

@@ -177,7 +177,12 @@ LLVMValueRef emit_source(struct emitter *e, const struct ir_op *op, unsigned row
         return to_width(e, e->sub_group, e->i32, false);
     case IR_WIDTH:
         return integer(e->i32, e->width);
-    default: /* `never`, and `undefined`, for which a real value keeps LLVM from deleting code */
+    case IR_NEVER:
+    case IR_UNDEFINED: /* a real value keeps LLVM from deleting code */
         return LLVMConstNull(type_of(e, op->type, 0));
+    case IR_ARITHMETIC_OPS:
+    case IR_OTHER_OPS:
+        break;
     }
+    __builtin_unreachable();
 }

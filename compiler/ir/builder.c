@@ -2,7 +2,7 @@
 #include "compiler/ir/builder.h"
 
 const struct ir_op_info ir_op_infos[] = {
-#define OP(name, text, signature, effect, varies) {#text, signature, effect, varies},
+#define OP(name, word, ...) {.text = #word, __VA_ARGS__},
 #include "compiler/ir/ops.def"
 #undef OP
 };

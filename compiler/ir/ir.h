@@ -10,10 +10,17 @@
 enum ir_type { IR_VOID, IR_I1, IR_I8, IR_I16, IR_I32, IR_I64, IR_F32, IR_F64, IR_PTR };
 
 enum ir_opcode {
-#define OP(name, text, signature, effect, varies) IR_##name,
+#define OP(name, ...) IR_##name,
 #include "compiler/ir/ops.def"
 #undef OP
 };
+
+/* Runs of ops.def, as case labels. An engine's switch over ops has no default: it names each op, or
+ * a run that another such switch takes. So the C compiler finds an op that the engine lacks. */
+#define IR_SOURCE_OPS IR_CONSTANT... IR_WIDTH
+#define IR_ARITHMETIC_OPS IR_ADD... IR_SPACE_OF
+#define IR_OTHER_OPS IR_PHI... IR_RETURN
+#define IR_GATEWAY_OPS IR_BARRIER... IR_COUNTED_SYNC
 
 enum ir_effect {
     EFFECT_NONE,
@@ -27,11 +34,47 @@ enum ir_effect {
 
 enum ir_varies { NEVER, BY_SUB_GROUP, IF_AN_OPERAND_DOES, ALWAYS, BY_OWN_RULE };
 
+/* The kind of instruction that a machine needs for the op. */
+enum ir_cost {
+    COST_FREE,    /* none */
+    COST_PLAIN,   /* one addition's worth, of the op's type */
+    COST_INTEGER, /* the same of an integer, whatever the type */
+    COST_DIVIDE,
+    COST_MATH,
+    COST_LANES,
+    COST_BRANCH,
+};
+
+enum ir_trait {
+    SEES_GROUPS = 1,     /* it could tell the local size */
+    SEES_SUB_GROUPS = 2, /* it could tell the width */
+    CROSSES_LANES = 4,   /* it could tell which lanes run together */
+    SYNCHRONIZES = 8,    /* work-items may order their accesses by it */
+    BY_SIGN = 16,        /* it reads integers as signed */
+    COUNTED = 32,        /* its second operand is the number of signals that end a phase */
+    LAST_IR_TRAIT = COUNTED,
+};
+
+enum gateway_action { GATEWAY_JOIN, GATEWAY_ARRIVE, GATEWAY_WAIT, GATEWAY_SYNC, GATEWAY_LEAVE };
+
+/* Each kind of barrier has IDs of its own. */
+enum barrier_bank {
+    BANK_NAMED,
+    BANK_VENDOR,
+    BANK_GROUP,     /* barrier(), registration and the work-group functions */
+    BANK_SPLIT,     /* the split work-group barrier */
+    BANK_SUB_GROUP, /* numbered by sub-group */
+};
+
 struct ir_op_info {
     const char *text;
     const char *signature;
     enum ir_effect effect;
     enum ir_varies varies;
+    enum ir_cost cost;
+    unsigned traits;
+    enum gateway_action action; /* these two only with EFFECT_GATEWAY */
+    enum barrier_bank bank;
 };
 
 extern const struct ir_op_info ir_op_infos[];
@@ -192,6 +235,11 @@ struct ir_print_argument {
 static inline enum ir_effect ir_effect_of(const struct ir_op *op)
 {
     return ir_op_infos[op->code].effect;
+}
+
+static inline bool ir_has_trait(const struct ir_op *op, enum ir_trait trait)
+{
+    return ir_op_infos[op->code].traits & trait;
 }
 
 static inline bool ir_is_stall_point(const struct ir_op *op)

@@ -180,7 +180,7 @@ static struct shape division(struct rule *rule)
     if (code == IR_LSHR || code == IR_ASHR)
         return divided(rule, rule->constant ? UINT64_C(1) << constant % ir_bits(type) : 0, false,
                        true);
-    bool is_signed = code == IR_SDIV || code == IR_SREM;
+    bool is_signed = ir_has_trait(rule->op, BY_SIGN);
     if (is_signed && ir_sign_extend(type, constant) < 0)
         return varying(rule);
     return divided(rule, constant, code == IR_SREM || code == IR_UREM,

@@ -6,20 +6,10 @@ enum { MAX_COST = 24 };
 
 bool is_slow(const struct ir_op *op)
 {
-    switch (op->code) {
-    case IR_SDIV:
-    case IR_UDIV:
-    case IR_SREM:
-    case IR_UREM:
+    enum ir_cost cost = ir_op_infos[op->code].cost;
+    if (cost == COST_DIVIDE && ir_is_integer(op->type))
         return op->operands[1]->code != IR_CONSTANT;
-    case IR_FDIV:
-    case IR_SQRT:
-    case IR_RSQRT:
-    case IR_MATH:
-        return true;
-    default:
-        return false;
-    }
+    return cost == COST_DIVIDE || cost == COST_MATH;
 }
 
 /* An address or a guess is lazy, because an access seldom needs its vector. */

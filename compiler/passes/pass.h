@@ -49,8 +49,7 @@ static inline bool passes_pointer_on(const struct ir_op *op)
 
 static inline bool meets_whole_group(const struct ir_op *op)
 {
-    return op->code == IR_BARRIER || op->code == IR_REGISTER || op->code == IR_GROUP_ARRIVE ||
-           op->code == IR_GROUP_WAIT;
+    return ir_op_infos[op->code].bank == BANK_GROUP || ir_op_infos[op->code].bank == BANK_SPLIT;
 }
 
 static inline bool is_outside(const struct ir_block *header, const struct ir_op *op)

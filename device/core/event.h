@@ -1,16 +1,8 @@
 /* What the gateway and the scheduler tell a listener, as it happens. */
 #pragma once
 
+#include "compiler/ir/ir.h"
 #include "device/base/item_set.h"
-
-/* Each kind of barrier has IDs of its own. */
-enum barrier_bank {
-    BANK_NAMED,
-    BANK_VENDOR,
-    BANK_GROUP,     /* barrier(), registration and the work-group functions */
-    BANK_SPLIT,     /* the split work-group barrier */
-    BANK_SUB_GROUP, /* numbered by sub-group */
-};
 
 struct barrier_id {
     enum barrier_bank bank;

@@ -20,8 +20,6 @@ struct barrier {
     uint64_t phase;                /* only for listeners: nothing depends on it */
 };
 
-enum gateway_action { GATEWAY_JOIN, GATEWAY_ARRIVE, GATEWAY_WAIT, GATEWAY_SYNC, GATEWAY_LEAVE };
-
 struct gateway_call {
     enum gateway_action action;
     struct barrier_id barrier;

@@ -266,25 +266,13 @@ static bool join(struct scheduler *scheduler, struct lanes lanes, const struct i
     return call_named(scheduler, call, with_mask(lanes, members), op, operands);
 }
 
-static const struct gateway_call calls_by_opcode[] = {
-    [IR_BARRIER] = {GATEWAY_SYNC, .barrier.bank = BANK_GROUP},
-    [IR_REGISTER] = {GATEWAY_SYNC, .barrier.bank = BANK_GROUP},
-    [IR_SUB_GROUP_BARRIER] = {GATEWAY_SYNC, .barrier.bank = BANK_SUB_GROUP},
-    [IR_GROUP_ARRIVE] = {GATEWAY_ARRIVE, .barrier.bank = BANK_SPLIT},
-    [IR_GROUP_WAIT] = {GATEWAY_WAIT, .barrier.bank = BANK_SPLIT},
-    [IR_ARRIVE] = {GATEWAY_ARRIVE, .barrier.bank = BANK_NAMED},
-    [IR_WAIT] = {GATEWAY_WAIT, .barrier.bank = BANK_NAMED},
-    [IR_SYNC] = {GATEWAY_SYNC, .barrier.bank = BANK_NAMED},
-    [IR_LEAVE] = {GATEWAY_LEAVE, .barrier.bank = BANK_NAMED},
-    [IR_COUNTED_ARRIVE] = {GATEWAY_ARRIVE, .barrier.bank = BANK_NAMED, .counted = true},
-    [IR_COUNTED_SYNC] = {GATEWAY_SYNC, .barrier.bank = BANK_NAMED, .counted = true},
-};
-
 bool scheduler_call(struct scheduler *scheduler, struct entry entry, const struct ir_op *op,
                     const uint64_t *const operands[2])
 {
     struct lanes lanes = table_lanes(&scheduler->table, entry);
-    struct gateway_call call = calls_by_opcode[op->code];
+    const struct ir_op_info *info = &ir_op_infos[op->code];
+    struct gateway_call call = {
+        .action = info->action, .barrier.bank = info->bank, .counted = info->traits & COUNTED};
     bool is_gathered = scheduler->policy.kind != POLICY_STACK ||
                        policy_gathers(&scheduler->policy, &scheduler->table, entry.sub_group, op);
     table_add(&scheduler->table, entry);

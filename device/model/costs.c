@@ -5,51 +5,28 @@
 
 static bool is_free(const struct ir_op *op)
 {
-    switch (op->code) {
-    case IR_CONSTANT:
-    case IR_UNDEFINED:
-    case IR_NEVER:
-    case IR_PARAMETER:
-    case IR_VARIABLE:
-    case IR_PHI:
-    case IR_PART:
-    case IR_BITCAST:
-    case IR_NOTE:
-    case IR_TURN:
-    case IR_GATHER:
-    case IR_LAP:
-        return true;
-    case IR_JUMP:
+    if (op->code == IR_JUMP)
         return op->block->successors[0]->id == op->block->id + 1;
-    default:
-        return false;
-    }
+    return ir_op_infos[op->code].cost == COST_FREE;
 }
 
 static enum latency class_of(const struct ir_op *op)
 {
-    switch (op->code) {
-    case IR_SDIV:
-    case IR_UDIV:
-    case IR_SREM:
-    case IR_UREM:
-    case IR_FDIV:
-        return LATENCY_DIVIDE;
-    case IR_SQRT:
-    case IR_RSQRT:
-    case IR_MATH:
-        return LATENCY_MATH;
-    case IR_JUMP:
-    case IR_BRANCH:
-        return LATENCY_BRANCH;
-    case IR_COMPARE:
-    case IR_SELECT:
+    switch (ir_op_infos[op->code].cost) {
+    case COST_INTEGER:
         return LATENCY_INTEGER;
-    default:
+    case COST_DIVIDE:
+        return LATENCY_DIVIDE;
+    case COST_MATH:
+        return LATENCY_MATH;
+    case COST_LANES:
+        return LATENCY_LANES;
+    case COST_BRANCH:
+        return LATENCY_BRANCH;
+    case COST_FREE:
+    case COST_PLAIN:
         break;
     }
-    if (ir_effect_of(op) == EFFECT_LANES)
-        return LATENCY_LANES;
     enum ir_type given = op->operand_count ? op->operands[0]->type : IR_VOID;
     if (op->type == IR_F64 || given == IR_F64)
         return LATENCY_DOUBLE;

@@ -153,8 +153,8 @@ static void start_trip(struct timed_group *group, uint64_t lanes, uint32_t line)
 /* Lanes that wait have to hear from the gateway, even if their phase is already over. */
 static bool waits_for_gateway(const struct ir_op *op)
 {
-    return ir_effect_of(op) == EFFECT_GATEWAY && op->code != IR_ARRIVE &&
-           op->code != IR_COUNTED_ARRIVE && op->code != IR_GROUP_ARRIVE && op->code != IR_LEAVE;
+    enum gateway_action action = ir_op_infos[op->code].action;
+    return action == GATEWAY_WAIT || action == GATEWAY_SYNC;
 }
 
 static void issue(struct timed_group *group, const struct step *step, uint32_t line)

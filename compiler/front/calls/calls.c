@@ -33,31 +33,6 @@ static _Noreturn void refuse_call(struct front *front, LLVMValueRef call, const 
                         problem));
 }
 
-static unsigned traits_of_op(enum ir_opcode code)
-{
-    switch (code) {
-    case IR_LOCAL_ID:
-    case IR_GROUP_ID:
-    case IR_LOCAL_SIZE:
-    case IR_ENQUEUED_SIZE:
-    case IR_GROUP_COUNT:
-        return SEES_GROUPS;
-    case IR_LANE:
-    case IR_SUB_GROUP_ID:
-    case IR_WIDTH:
-        return SEES_GROUPS | SEES_SUB_GROUPS;
-    case IR_SUB_GROUP_BARRIER:
-        return SEES_GROUPS | SEES_SUB_GROUPS | SYNCHRONIZES;
-    case IR_ATOMIC:
-    case IR_FENCE:
-        return SYNCHRONIZES;
-    default:
-        if (ir_op_infos[code].effect == EFFECT_LANES)
-            return SEES_GROUPS | SEES_SUB_GROUPS | CROSSES_LANES;
-        return ir_op_infos[code].effect == EFFECT_GATEWAY ? SEES_GROUPS | SYNCHRONIZES : 0;
-    }
-}
-
 /* Sums double at each level of a call tree, and must not wrap. */
 static void accumulate(uint64_t *sum, uint64_t amount)
 {
@@ -119,7 +94,7 @@ static struct function *visit(struct call_graph *graph, LLVMValueRef value, unsi
     map_set(front->scratch, &graph->functions, value, function);
 
     if (function->primitive.kind == PRIMITIVE_OP)
-        function->traits = traits_of_op(function->primitive.code);
+        function->traits = ir_op_infos[function->primitive.code].traits;
     else if (starts_with(name_of(value), "llvm.") && strstr(name_of(value), "trap"))
         function->traits = SEES_GROUPS; /* its report names work-items */
     else if (!function->primitive.kind && !LLVMGetIntrinsicID(value) &&

@@ -4,13 +4,8 @@
 #include "compiler/front/calls/library.h"
 #include "compiler/front/calls/primitives.h"
 
-enum trait {
-    SEES_GROUPS = 1,
-    SEES_SUB_GROUPS = 2,
-    CROSSES_LANES = 4,
-    SYNCHRONIZES = 8, /* by a barrier, a fence, an atomic or a volatile access */
-    UNUSUAL = 16,     /* it has something that the importer may refuse */
-};
+/* A function has the traits of its ops, and this if it has something the importer may refuse. */
+enum { UNUSUAL = 2 * LAST_IR_TRAIT };
 
 struct function {
     LLVMValueRef value;

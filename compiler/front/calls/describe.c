@@ -162,10 +162,10 @@ void describe_kernel(struct call_graph *graph, struct function *kernel,
         .local_bytes = local_bytes_of(graph, kernel),
         .private_bytes = kernel->private_bytes,
         .needs_uniform_groups = needs_uniform_groups(kernel->value),
-        .sees_sub_groups = kernel->traits & SEES_SUB_GROUPS,
+        .sees_sub_groups = kernel->traits & (SEES_SUB_GROUPS | CROSSES_LANES),
     };
-    signature->sees_groups =
-        kernel->traits & (SEES_GROUPS | SYNCHRONIZES) || signature->local_bytes;
+    signature->sees_groups = kernel->traits & (SEES_GROUPS | SYNCHRONIZES) ||
+                             signature->sees_sub_groups || signature->local_bytes;
     read_attributes(front, kernel->value, signature);
     for (unsigned i = 0; i < LLVMCountParams(kernel->value); i++) {
         struct ir_parameter parameter = describe_parameter(front, kernel->value, i);

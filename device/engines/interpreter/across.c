@@ -90,9 +90,10 @@ static void reduce(const struct ir_op *op, const uint64_t *in, uint64_t lanes, u
 }
 
 void compute_across(const struct ir_op *op, const struct values *values, uint64_t lanes,
-                    unsigned width, uint64_t *restrict out)
+                    unsigned width)
 {
     const uint64_t *in = values_of(values, op->operands[0]);
+    uint64_t *out = values_of(values, op);
     if (op->code == IR_BALLOT) {
         uint64_t votes = true_lanes(in, lanes);
         EACH_LANE (lane, lanes)

@@ -44,7 +44,7 @@ struct operands {
         return;                      \
     } while (0)
 
-/* For integers of `bits`, with `mask` their all-ones. */
+/* For integer operands of `bits`, and a result whose all-ones is `mask`. */
 #define SIGN_EXTENDED(value) ((int64_t)((value) << (64 - bits)) >> (64 - bits))
 #define UNSIGNED(loop, result) loop(uint64_t, , (uint64_t)(result) & mask)
 #define SIGNED(loop, result) loop(int64_t, SIGN_EXTENDED, (uint64_t)(result) & mask)
@@ -62,6 +62,7 @@ struct operands {
             loop(float, to_f32, result);     \
         loop(double, to_f64, result);        \
     } while (0)
+#define TO_FLOAT(value) (single ? from_f32((float)(value)) : from_f64((double)(value)))
 #define LIBM(name, ...) _Generic(a, float: name##f, double: name)(__VA_ARGS__)
 
 static int64_t saturate(__int128 value, unsigned bits)
@@ -108,111 +109,88 @@ static void compare(const struct ir_op *op, struct operands in, uint64_t *restri
     RUNS(uint64_t, , a == b ? equal : a < b ? less : greater);
 }
 
-static void convert(const struct ir_op *op, struct operands in, uint64_t *restrict out)
+static void compute_op(const struct ir_op *op, struct operands in, bool fuses,
+                       uint64_t *restrict out)
 {
-    unsigned bits = ir_bits(op->operands[0]->type);
-    uint64_t mask = ir_wrap(op->type, UINT64_MAX);
+    unsigned bits = ir_bits(op->operands[0]->type), top = bits - 1;
+    uint64_t mask = ir_wrap(op->type, UINT64_MAX), scale = op->immediate;
     bool single = op->type == IR_F32;
-    switch (op->code) {
-    case IR_SEXT:
-        SIGNED(RUNS, a);
-    case IR_TO_SIGNED:
-        FROM_FLOATS(RUNS, (uint64_t)(int64_t)a & mask);
-    case IR_TO_UNSIGNED:
-        FROM_FLOATS(RUNS, (uint64_t)a & mask);
-    case IR_FROM_SIGNED:
-        RUNS(int64_t, SIGN_EXTENDED, single ? from_f32((float)a) : from_f64((double)a));
-    case IR_FROM_UNSIGNED:
-        RUNS(uint64_t, , single ? from_f32((float)a) : from_f64((double)a));
-    case IR_FCONVERT:
-        FROM_FLOATS(RUNS, single ? from_f32((float)a) : from_f64(a));
-    case IR_TO_HALF:
-        FROM_FLOATS(SINGLY, from_f16((_Float16)a));
-    case IR_FROM_HALF:
-        SINGLY(_Float16, to_f16, from_f32((float)a));
-    default: /* narrow, zext and bitcast */
-        UNSIGNED(RUNS, a);
-    }
-}
-
-static void compute_float(const struct ir_op *op, struct operands in, bool fuses,
-                          uint64_t *restrict out)
-{
+    enum ir_opcode code = op->code == IR_MAD && fuses ? IR_FMA : op->code;
     /* clang-format off */
-    switch (op->code == IR_MAD && fuses ? IR_FMA : op->code) {
-    case IR_FADD:     FLOATS(RUNS, a + b);
-    case IR_FSUB:     FLOATS(RUNS, a - b);
-    case IR_FMUL:     FLOATS(RUNS, a * b);
-    case IR_FDIV:     FLOATS(RUNS, a / b);
-    case IR_FMIN:     FLOATS(RUNS, a < b || b != b ? a : b);
-    case IR_FMAX:     FLOATS(RUNS, a > b || b != b ? a : b);
-    case IR_COPYSIGN: FLOATS(RUNS, LIBM(copysign, a, b));
-    case IR_FMA:      FLOATS(RUNS, LIBM(fma, a, b, c));
-    case IR_MAD:      FLOATS(RUNS, a * b + c);
-    case IR_FNEG:     FLOATS(RUNS, -a);
-    case IR_FABS:     FLOATS(RUNS, LIBM(fabs, a));
-    case IR_SQRT:     FLOATS(RUNS, LIBM(sqrt, a));
-    case IR_RSQRT:    FLOATS(RUNS, 1 / LIBM(sqrt, a));
-    case IR_FLOOR:    FLOATS(RUNS, LIBM(floor, a));
-    case IR_CEIL:     FLOATS(RUNS, LIBM(ceil, a));
-    case IR_TRUNC:    FLOATS(RUNS, LIBM(trunc, a));
-    case IR_RINT:     FLOATS(RUNS, LIBM(rint, a));
-    default:          compute_math(op, in, out);
+    switch (code) {
+    case IR_ADD:           UNSIGNED(RUNS, a + b);
+    case IR_SUB:           UNSIGNED(RUNS, a - b);
+    case IR_MUL:           UNSIGNED(RUNS, a * b);
+    case IR_SMUL_HIGH:     SIGNED(SINGLY, (__int128)a * b >> bits);
+    case IR_UMUL_HIGH:     UNSIGNED(SINGLY, (unsigned __int128)a * b >> bits);
+    case IR_SDIV:          SIGNED(SINGLY, b == -1 ? -(uint64_t)a : (uint64_t)(b ? a / b : a));
+    case IR_UDIV:          UNSIGNED(SINGLY, b ? a / b : a);
+    case IR_SREM:          SIGNED(SINGLY, b && b != -1 ? a % b : 0);
+    case IR_UREM:          UNSIGNED(SINGLY, b ? a % b : 0);
+    case IR_AND:           UNSIGNED(RUNS, a & b);
+    case IR_OR:            UNSIGNED(RUNS, a | b);
+    case IR_XOR:           UNSIGNED(RUNS, a ^ b);
+    case IR_SHL:           UNSIGNED(RUNS, a << (b & top));
+    case IR_LSHR:          UNSIGNED(RUNS, a >> (b & top));
+    case IR_ASHR:          SIGNED(RUNS, a >> (b & top));
+    case IR_SMIN:          SIGNED(RUNS, a < b ? a : b);
+    case IR_SMAX:          SIGNED(RUNS, a > b ? a : b);
+    case IR_UMIN:          UNSIGNED(RUNS, a < b ? a : b);
+    case IR_UMAX:          UNSIGNED(RUNS, a > b ? a : b);
+    case IR_SADD_SAT:      SIGNED(SINGLY, saturate((__int128)a + b, bits));
+    case IR_UADD_SAT:      UNSIGNED(RUNS, a > mask - b ? mask : a + b);
+    case IR_SSUB_SAT:      SIGNED(SINGLY, saturate((__int128)a - b, bits));
+    case IR_USUB_SAT:      UNSIGNED(RUNS, a > b ? a - b : 0);
+    case IR_FUNNEL_LEFT:   UNSIGNED(RUNS, a << (c & top) | b >> 1 >> (~c & top));
+    case IR_FUNNEL_RIGHT:  UNSIGNED(RUNS, a << 1 << (~c & top) | b >> (c & top));
+    case IR_ABS:           SIGNED(RUNS, a < 0 ? -(uint64_t)a : (uint64_t)a);
+    case IR_CLZ:           UNSIGNED(SINGLY, a ? __builtin_clzll(a) - (64 - bits) : bits);
+    case IR_CTZ:           UNSIGNED(SINGLY, a ? (unsigned)__builtin_ctzll(a) : bits);
+    case IR_POPCOUNT:      UNSIGNED(SINGLY, __builtin_popcountll(a));
+    case IR_BYTE_SWAP:     UNSIGNED(SINGLY, __builtin_bswap64(a) >> (64 - bits));
+    case IR_BIT_REVERSE:   UNSIGNED(SINGLY, reverse_bits(a) >> (64 - bits));
+
+    case IR_FADD:          FLOATS(RUNS, a + b);
+    case IR_FSUB:          FLOATS(RUNS, a - b);
+    case IR_FMUL:          FLOATS(RUNS, a * b);
+    case IR_FDIV:          FLOATS(RUNS, a / b);
+    case IR_FMIN:          FLOATS(RUNS, a < b || b != b ? a : b);
+    case IR_FMAX:          FLOATS(RUNS, a > b || b != b ? a : b);
+    case IR_COPYSIGN:      FLOATS(RUNS, LIBM(copysign, a, b));
+    case IR_FMA:           FLOATS(RUNS, LIBM(fma, a, b, c));
+    case IR_MAD:           FLOATS(RUNS, a * b + c);
+    case IR_FNEG:          FLOATS(RUNS, -a);
+    case IR_FABS:          FLOATS(RUNS, LIBM(fabs, a));
+    case IR_SQRT:          FLOATS(RUNS, LIBM(sqrt, a));
+    case IR_RSQRT:         FLOATS(RUNS, 1 / LIBM(sqrt, a));
+    case IR_FLOOR:         FLOATS(RUNS, LIBM(floor, a));
+    case IR_CEIL:          FLOATS(RUNS, LIBM(ceil, a));
+    case IR_TRUNC:         FLOATS(RUNS, LIBM(trunc, a));
+    case IR_RINT:          FLOATS(RUNS, LIBM(rint, a));
+    case IR_MATH:          compute_math(op, in, out); return;
+
+    case IR_COMPARE:       compare(op, in, out); return;
+    case IR_SELECT:        RUNS(uint64_t, , a ? b : c);
+    case IR_NARROW:
+    case IR_ZEXT:
+    case IR_BITCAST:       UNSIGNED(RUNS, a);
+    case IR_SEXT:          SIGNED(RUNS, a);
+    case IR_TO_SIGNED:     FROM_FLOATS(RUNS, (uint64_t)(int64_t)a & mask);
+    case IR_TO_UNSIGNED:   FROM_FLOATS(RUNS, (uint64_t)a & mask);
+    case IR_FROM_SIGNED:   RUNS(int64_t, SIGN_EXTENDED, TO_FLOAT(a));
+    case IR_FROM_UNSIGNED: RUNS(uint64_t, , TO_FLOAT(a));
+    case IR_FCONVERT:      FROM_FLOATS(RUNS, TO_FLOAT(a));
+    case IR_TO_HALF:       FROM_FLOATS(SINGLY, from_f16((_Float16)a));
+    case IR_FROM_HALF:     SINGLY(_Float16, to_f16, from_f32((float)a));
+    case IR_OFFSET:        RUNS(uint64_t, , a + b * scale);
+
+    case IR_SPACE_OF:      /* needs the frame */
+    case IR_SOURCE_OPS:
+    case IR_OTHER_OPS:     return;
     }
     /* clang-format on */
 }
 
-static void compute_integer(const struct ir_op *op, struct operands in, uint64_t *restrict out)
-{
-    unsigned bits = ir_bits(op->type), top = bits - 1;
-    uint64_t mask = ir_wrap(op->type, UINT64_MAX);
-    /* clang-format off */
-    switch (op->code) {
-    case IR_ADD:          UNSIGNED(RUNS, a + b);
-    case IR_SUB:          UNSIGNED(RUNS, a - b);
-    case IR_MUL:          UNSIGNED(RUNS, a * b);
-    case IR_SMUL_HIGH:    SIGNED(SINGLY, (__int128)a * b >> bits);
-    case IR_UMUL_HIGH:    UNSIGNED(SINGLY, (unsigned __int128)a * b >> bits);
-    case IR_SDIV:         SIGNED(SINGLY, b == -1 ? -(uint64_t)a : (uint64_t)(b ? a / b : a));
-    case IR_UDIV:         UNSIGNED(SINGLY, b ? a / b : a);
-    case IR_SREM:         SIGNED(SINGLY, b && b != -1 ? a % b : 0);
-    case IR_UREM:         UNSIGNED(SINGLY, b ? a % b : 0);
-    case IR_AND:          UNSIGNED(RUNS, a & b);
-    case IR_OR:           UNSIGNED(RUNS, a | b);
-    case IR_XOR:          UNSIGNED(RUNS, a ^ b);
-    case IR_SHL:          UNSIGNED(RUNS, a << (b & top));
-    case IR_LSHR:         UNSIGNED(RUNS, a >> (b & top));
-    case IR_ASHR:         SIGNED(RUNS, a >> (b & top));
-    case IR_SMIN:         SIGNED(RUNS, a < b ? a : b);
-    case IR_SMAX:         SIGNED(RUNS, a > b ? a : b);
-    case IR_UMIN:         UNSIGNED(RUNS, a < b ? a : b);
-    case IR_UMAX:         UNSIGNED(RUNS, a > b ? a : b);
-    case IR_SADD_SAT:     SIGNED(SINGLY, saturate((__int128)a + b, bits));
-    case IR_UADD_SAT:     UNSIGNED(RUNS, a > mask - b ? mask : a + b);
-    case IR_SSUB_SAT:     SIGNED(SINGLY, saturate((__int128)a - b, bits));
-    case IR_USUB_SAT:     UNSIGNED(RUNS, a > b ? a - b : 0);
-    case IR_FUNNEL_LEFT:  UNSIGNED(RUNS, a << (c & top) | b >> 1 >> (~c & top));
-    case IR_FUNNEL_RIGHT: UNSIGNED(RUNS, a << 1 << (~c & top) | b >> (c & top));
-    case IR_ABS:          SIGNED(RUNS, a < 0 ? -(uint64_t)a : (uint64_t)a);
-    case IR_CLZ:          UNSIGNED(SINGLY, a ? __builtin_clzll(a) - (64 - bits) : bits);
-    case IR_CTZ:          UNSIGNED(SINGLY, a ? (unsigned)__builtin_ctzll(a) : bits);
-    case IR_POPCOUNT:     UNSIGNED(SINGLY, __builtin_popcountll(a));
-    case IR_BYTE_SWAP:    UNSIGNED(SINGLY, __builtin_bswap64(a) >> (64 - bits));
-    case IR_BIT_REVERSE:  UNSIGNED(SINGLY, reverse_bits(a) >> (64 - bits));
-    default:              return;
-    }
-    /* clang-format on */
-}
-
-static void select_or_offset(const struct ir_op *op, struct operands in, uint64_t *restrict out)
-{
-    uint64_t scale = op->immediate;
-    if (op->code == IR_SELECT)
-        RUNS(uint64_t, , a ? b : c);
-    RUNS(uint64_t, , a + b * scale);
-}
-
-/* The signature of an op in the table says which family it is of. */
 FOR_EACH_PROCESSOR void compute(const struct ir_op *op, const struct values *values, uint64_t lanes,
                                 bool fuses, uint64_t *restrict out)
 {
@@ -224,18 +202,7 @@ FOR_EACH_PROCESSOR void compute(const struct ir_op *op, const struct values *val
     };
     in.b = op->operand_count > 1 ? values_of(values, op->operands[1]) : in.a;
     in.c = op->operand_count > 2 ? values_of(values, op->operands[2]) : in.a;
-
-    const char *signature = ir_op_infos[op->code].signature;
-    if (op->code == IR_COMPARE)
-        compare(op, in, out);
-    else if (op->code == IR_SELECT || op->code == IR_OFFSET)
-        select_or_offset(op, in, out);
-    else if (signature[0] != signature[2])
-        convert(op, in, out);
-    else if (signature[0] == 'F')
-        compute_float(op, in, fuses, out);
-    else
-        compute_integer(op, in, out);
+    compute_op(op, in, fuses, out);
 }
 
 FOR_EACH_PROCESSOR uint64_t true_lanes(const uint64_t *conditions, uint64_t lanes)

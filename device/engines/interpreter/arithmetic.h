@@ -22,7 +22,7 @@ void compute(const struct ir_op *op, const struct values *values, uint64_t lanes
 
 /* Carries out an op with EFFECT_LANES. It writes only `lanes`. */
 void compute_across(const struct ir_op *op, const struct values *values, uint64_t lanes,
-                    unsigned width, uint64_t *restrict out);
+                    unsigned width);
 
 /* Those of `lanes` in which an i1 is true. */
 uint64_t true_lanes(const uint64_t *conditions, uint64_t lanes);

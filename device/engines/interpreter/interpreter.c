@@ -155,7 +155,15 @@ static void print(const struct run *run)
             (uint32_t)frame->print(frame, (const char *)formats[lane], (void *)arguments[lane]);
 }
 
-/* Any op but a stall point or a control op. */
+static void copy_part(const struct run *run)
+{
+    const struct step *step = run->step;
+    const uint64_t *whole = values_of(&step->values, step->op->operands[0]);
+    copy_lanes(values_of(&step->values, step->op), whole + step->op->immediate * run->width,
+               step->lanes.mask);
+}
+
+/* An op after which the entry always goes on to the next. */
 static void execute(const struct run *run)
 {
     const struct step *step = run->step;
@@ -166,41 +174,47 @@ static void execute(const struct run *run)
     /* clang-format off */
     switch (op->code) {
     case IR_UNDEFINED:
-    case IR_NEVER:         fill(step, 0, 0); break;
-    case IR_PARAMETER:     fill_parameter(run); break;
-    case IR_VARIABLE:      fill_variable(run); break;
-    case IR_SPACE_OF:      find_spaces(run); break;
-    case IR_LOCAL_ID:      fill_ids(run, 0); break;
-    case IR_GLOBAL_ID:     fill_ids(run, range->global_offset[at] +
-                                         frame->group_id[at] * range->enqueued_size[at]); break;
-    case IR_GROUP_ID:      fill(step, frame->group_id[at], 0); break;
-    case IR_LOCAL_SIZE:    fill(step, frame->local_size[at], 0); break;
-    case IR_ENQUEUED_SIZE: fill(step, range->enqueued_size[at], 0); break;
-    case IR_GLOBAL_SIZE:   fill(step, range->global_size[at], 0); break;
-    case IR_GROUP_COUNT:   fill(step, range->group_count[at], 0); break;
-    case IR_GLOBAL_OFFSET: fill(step, range->global_offset[at], 0); break;
-    case IR_DIMENSIONS:    fill(step, range->dimensions, 0); break;
-    case IR_LANE:          fill(step, 0, 1); break;
-    case IR_SUB_GROUP_ID:  fill(step, step->sub_group, 0); break;
-    case IR_WIDTH:         fill(step, run->width, 0); break;
+    case IR_NEVER:          fill(step, 0, 0); break;
+    case IR_PARAMETER:      fill_parameter(run); break;
+    case IR_VARIABLE:       fill_variable(run); break;
+    case IR_LOCAL_ID:       fill_ids(run, 0); break;
+    case IR_GLOBAL_ID:      fill_ids(run, range->global_offset[at] +
+                                          frame->group_id[at] * range->enqueued_size[at]); break;
+    case IR_GROUP_ID:       fill(step, frame->group_id[at], 0); break;
+    case IR_LOCAL_SIZE:     fill(step, frame->local_size[at], 0); break;
+    case IR_ENQUEUED_SIZE:  fill(step, range->enqueued_size[at], 0); break;
+    case IR_GLOBAL_SIZE:    fill(step, range->global_size[at], 0); break;
+    case IR_GROUP_COUNT:    fill(step, range->group_count[at], 0); break;
+    case IR_GLOBAL_OFFSET:  fill(step, range->global_offset[at], 0); break;
+    case IR_DIMENSIONS:     fill(step, range->dimensions, 0); break;
+    case IR_LANE:           fill(step, 0, 1); break;
+    case IR_SUB_GROUP_ID:   fill(step, step->sub_group, 0); break;
+    case IR_WIDTH:          fill(step, run->width, 0); break;
+    case IR_ARITHMETIC_OPS: (op->code == IR_SPACE_OF ? find_spaces : compute_lanes)(run); break;
+    case IR_PART:           copy_part(run); break;
     case IR_LOAD:
     case IR_STORE:
-    case IR_ATOMIC:        access_memory(run); break;
-    case IR_FENCE:         _mm_mfence(); break;
-    case IR_PRINT:         print(run); break;
-    case IR_NOTE:          break;
-    /* clang-format on */
-    case IR_PART:
-        copy_lanes(values_of(&step->values, op),
-                   values_of(&step->values, op->operands[0]) + at * run->width, step->lanes.mask);
-        break;
-    default:
-        if (ir_effect_of(op) == EFFECT_LANES)
-            compute_across(op, &step->values, step->lanes.mask, run->width,
-                           values_of(&step->values, op));
-        else
-            compute_lanes(run);
+    case IR_ATOMIC:         access_memory(run); break;
+    case IR_FENCE:          _mm_mfence(); break;
+    case IR_PRINT:          print(run); break;
+    case IR_NOTE:           break;
+    case IR_BALLOT:
+    case IR_SHUFFLE:
+    case IR_REDUCE:
+    case IR_SCAN:
+    case IR_SCAN_EXCLUSIVE: compute_across(op, &step->values, step->lanes.mask, run->width); break;
+    case IR_CONSTANT:       /* these get their values before they run */
+    case IR_PHI:
+    case IR_GATEWAY_OPS:    /* and run_op takes these */
+    case IR_TURN:
+    case IR_GATHER:
+    case IR_LAP:
+    case IR_JUMP:
+    case IR_BRANCH:
+    case IR_RETURN:
+    case IR_TRAP:           break;
     }
+    /* clang-format on */
 }
 
 /* Gives the phis of `to` their values, all at once, since one may read another. Returns the entry
