@@ -63,7 +63,7 @@ static bool is_signed_word(const struct ir_op *index)
  */
 static bool move_root_near(struct emitter *e, struct addresses *sum, const struct ir_op *root)
 {
-    const struct ir_op *object = e->plan->origins[root->id].object;
+    const struct ir_op *object = e->plan->addresses[root->id].object;
     if (root->code == IR_PARAMETER || root->code == IR_VARIABLE)
         return true;
     if (!object)

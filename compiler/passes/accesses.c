@@ -42,14 +42,15 @@ static bool fold_scale(struct ir_op *offset)
 
 /* An index into an object under VARIANT_LARGE is itself that small, unless another offset makes up
  * for it. It then means the same signed as unsigned, and its neighbours in a row do not wrap. */
-static bool mark_index(struct ir_module *module, struct ir_op *offset, const struct origin *origins)
+static bool mark_index(struct ir_module *module, struct ir_op *offset,
+                       const struct address *addresses)
 {
     bool folded = fold_scale(offset);
     const struct ir_op *index = offset->operands[1];
     enum reversal most = index->code == IR_ZEXT ? NEVER_BACK : BACK_BY_AN_INT;
     if ((index->code != IR_SEXT && index->code != IR_ZEXT) || index->operands[0]->type != IR_I32 ||
         offset->immediate == 0 || offset->immediate >= VARIANT_LARGE ||
-        origins[offset->operands[0]->id].before > most || origins[offset->id].after > most)
+        addresses[offset->operands[0]->id].before > most || addresses[offset->id].after > most)
         return folded;
     struct ir_builder builder = ir_before(module, offset);
     offset->operands[1] = IR_EMIT(&builder, IR_SEXT, IR_I64, 0, index->operands[0]);
@@ -65,6 +66,6 @@ bool mark_small_indices(struct vector_plan *plan)
     IR_EACH_BLOCK (block, plan->module)
         IR_EACH_OP (op, block)
             if (op->code == IR_OFFSET && !plan->variant.large)
-                changed |= mark_index(plan->module, op, plan->origins);
+                changed |= mark_index(plan->module, op, plan->addresses);
     return changed;
 }

@@ -1,15 +1,133 @@
-/* Finds the object that each pointer points into. A kernel may move a pointer far outside its
- * object and come back; only an address that is accessed is sure to lie inside. */
+/* The address analysis. It writes each value as a sum, finds what changes it in its loop, and finds
+ * the object that each pointer points into. A kernel may move a pointer far outside its object and
+ * come back; only an address that is accessed is sure to lie inside. */
 #include "compiler/passes/pass.h"
 
-enum { DEEPEST_INDEX = 6, SHORT_STEP = 1 << 16 };
+#include <string.h>
+
+enum { MAX_TERMS = 8, SMALL_STEP = 16, SHORT_STEP = 1 << 16 };
+
+/* Whether the op is its first operand times one constant, plus its second times another. */
+static bool is_linear(const struct ir_op *op, uint32_t scales[2])
+{
+    scales[0] = scales[1] = 1;
+    switch (op->code) {
+    case IR_OFFSET:
+        scales[1] = op->immediate;
+        return true;
+    case IR_SUB:
+        scales[1] = -1;
+        break;
+    case IR_MUL:
+    case IR_SHL: {
+        uint64_t factor = op->operands[1]->immediate;
+        scales[0] = op->code == IR_MUL ? factor : UINT64_C(1) << factor % ir_bits(op->type);
+        scales[1] = 0;
+        if (op->operands[1]->code != IR_CONSTANT)
+            return false;
+        break;
+    }
+    case IR_ADD:
+    case IR_SEXT:
+    case IR_ZEXT:
+        break;
+    default:
+        return false;
+    }
+    return ir_bits(op->operands[0]->type) >= 32;
+}
+
+/* Puts the term in its place among the others, and returns their new number. */
+static unsigned add_term(struct term *terms, unsigned count, struct term term)
+{
+    unsigned place = 0;
+    while (place < count && terms[place].op->id < term.op->id)
+        place++;
+    if (place < count && terms[place].op == term.op) {
+        terms[place].scale += term.scale;
+        return count;
+    }
+    memmove(&terms[place + 1], &terms[place], (count - place) * sizeof(term));
+    terms[place] = term;
+    return count + 1;
+}
+
+/* An op that is not linear, or that has too many terms, is its own one term. */
+static struct sum sum_of(const struct vector_plan *plan, const struct ir_op *op)
+{
+    if (op->code == IR_CONSTANT)
+        return (struct sum){.constant = op->immediate};
+    struct term terms[2 * MAX_TERMS];
+    struct sum sum = {0};
+    uint32_t scales[2];
+    bool linear = is_linear(op, scales);
+    for (unsigned i = 0; linear && i < 2 && i < op->operand_count; i++) {
+        const struct sum *part = &plan->addresses[op->operands[i]->id].sum;
+        sum.constant += scales[i] * part->constant;
+        for (const struct term *term = part->terms; term < part->terms + part->count; term++)
+            sum.count =
+                add_term(terms, sum.count, (struct term){term->op, scales[i] * term->scale});
+    }
+    if (!linear || sum.count > MAX_TERMS)
+        sum = (struct sum){.count = add_term(terms, 0, (struct term){op, 1})};
+    sum.terms = arena_copy(plan->module->arena, terms, sum.count * sizeof(*terms));
+    return sum;
+}
+
+bool have_same_terms(const struct sum *a, const struct sum *b)
+{
+    bool same = a->count == b->count;
+    for (unsigned i = 0; same && i < a->count; i++)
+        same = a->terms[i].op == b->terms[i].op && a->terms[i].scale == b->terms[i].scale;
+    return same;
+}
+
+unsigned changes_in(const struct vector_plan *plan, const struct ir_block *loop,
+                    const struct ir_op *op)
+{
+    if (is_outside(loop, op))
+        return 0;
+    return op->block->loop == loop ? plan->addresses[op->id].changes : BY_OTHER_PHI;
+}
+
+static unsigned changes_of(const struct vector_plan *plan, const struct ir_op *op)
+{
+    if (op->code == IR_PHI && op->block->loop == op->block) {
+        int64_t step = step_of_counter(op);
+        bool is_small = step >= -SMALL_STEP && step <= SMALL_STEP;
+        return !step ? BY_OTHER_PHI : is_small ? BY_COUNTER : BY_FAST_COUNTER;
+    }
+    if (ir_effect_of(op) != EFFECT_NONE)
+        return BY_READ;
+    unsigned changes = op->code == IR_PHI ? BY_BRANCH : 0;
+    for (unsigned i = 0; i < op->operand_count; i++)
+        changes |= changes_in(plan, op->block->loop, op->operands[i]);
+    return changes;
+}
+
+bool reads_in_sequence(const struct vector_plan *plan, const struct ir_op *op)
+{
+    const struct ir_block *loop = op->block->loop;
+    if (op->code != IR_LOAD || !loop || op->components > 1)
+        return false;
+    const struct sum *sum = &plan->addresses[op->operands[0]->id].sum;
+    uint32_t step = 0;
+    for (unsigned i = 0; i < sum->count; i++) {
+        const struct ir_op *term = sum->terms[i].op;
+        if (term->code == IR_PHI && term->block == loop && step_of_counter(term))
+            step += sum->terms[i].scale * step_of_counter(term);
+        else if (changes_in(plan, loop, term))
+            return false;
+    }
+    return step == ir_bytes(op->type);
+}
 
 static enum reversal greater(enum reversal a, enum reversal b)
 {
     return a > b ? a : b;
 }
 
-static enum reversal reversal_of_index(const struct ir_op *op, unsigned depth)
+static enum reversal reversal_of_index(const struct ir_op *op, const struct address *addresses)
 {
     switch (op->code) {
     case IR_CONSTANT:
@@ -30,20 +148,18 @@ static enum reversal reversal_of_index(const struct ir_op *op, unsigned depth)
         /* fall through */
     case IR_ADD:
     case IR_SHL:
-        if (depth == DEEPEST_INDEX)
-            return FAR_BACK;
-        return greater(reversal_of_index(op->operands[0], depth + 1),
-                       reversal_of_index(op->operands[1], depth + 1));
+        return greater(addresses[op->operands[0]->id].before,
+                       addresses[op->operands[1]->id].before);
     default:
         return FAR_BACK;
     }
 }
 
-static enum reversal reversal_of(const struct ir_op *op)
+static enum reversal reversal_of(const struct ir_op *op, const struct address *addresses)
 {
     if (op->code != IR_OFFSET)
         return NEVER_BACK;
-    return (int64_t)op->immediate < 0 ? FAR_BACK : reversal_of_index(op->operands[1], 0);
+    return (int64_t)op->immediate < 0 ? FAR_BACK : addresses[op->operands[1]->id].before;
 }
 
 static bool is_same_object(const struct ir_op *a, const struct ir_op *b)
@@ -51,36 +167,37 @@ static bool is_same_object(const struct ir_op *a, const struct ir_op *b)
     return a && b && a->code == b->code && a->immediate == b->immediate;
 }
 
-static bool take_from_operands(const struct ir_op *op, struct origin *origins)
+static bool take_from_operands(const struct ir_op *op, struct address *addresses)
 {
-    struct origin *origin = &origins[op->id], old = *origin;
+    struct address *address = &addresses[op->id], old = *address;
     if (op->code == IR_PARAMETER || op->code == IR_VARIABLE)
-        origin->object = op;
+        address->object = op;
     else if (!passes_pointer_on(op) && op->code != IR_UNDEFINED)
-        origin->before = FAR_BACK;
-    origin->is_known |= !passes_pointer_on(op) && op->code != IR_UNDEFINED;
+        address->before = FAR_BACK;
+    address->is_known |= !passes_pointer_on(op) && op->code != IR_UNDEFINED;
     for (unsigned i = 0; passes_pointer_on(op) && i < op->operand_count; i++) {
-        struct origin given = origins[op->operands[i]->id];
+        struct address given = addresses[op->operands[i]->id];
         if (!given.is_known)
             continue;
-        origin->object = !origin->is_known                              ? given.object
-                         : is_same_object(origin->object, given.object) ? origin->object
-                                                                        : NULL;
-        origin->is_known = true;
-        origin->before = greater(origin->before, greater(given.before, reversal_of(op)));
+        address->object = !address->is_known                              ? given.object
+                          : is_same_object(address->object, given.object) ? address->object
+                                                                          : NULL;
+        address->is_known = true;
+        address->before =
+            greater(address->before, greater(given.before, reversal_of(op, addresses)));
     }
-    return old.object != origin->object || old.is_known != origin->is_known ||
-           old.before != origin->before;
+    return old.object != address->object || old.is_known != address->is_known ||
+           old.before != address->before;
 }
 
 /* A pointer that is stored or made an integer may be moved in any way. */
-static bool give_to_operands(const struct ir_op *op, struct origin *origins)
+static bool give_to_operands(const struct ir_op *op, struct address *addresses)
 {
     bool changed = false;
     for (unsigned i = ir_is_access(op); i < op->operand_count; i++) {
-        struct origin *given = &origins[op->operands[i]->id];
+        struct address *given = &addresses[op->operands[i]->id];
         enum reversal after = passes_pointer_on(op)
-                                  ? greater(origins[op->id].after, reversal_of(op))
+                                  ? greater(addresses[op->id].after, reversal_of(op, addresses))
                               : op->code == IR_TURN ? NEVER_BACK
                                                     : FAR_BACK;
         if (op->operands[i]->type == IR_PTR && after > given->after) {
@@ -95,15 +212,25 @@ bool find_addresses(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
     ir_number(module);
-    struct origin *origins = ARENA_NEW(module->arena, struct origin, module->op_count);
+    struct address *addresses = ARENA_NEW(module->arena, struct address, module->op_count);
+    plan->addresses = addresses;
+    /* Only a loop's phi has an operand that comes after it, and neither rule looks through that. */
+    for (uint32_t id = 0; id < module->op_count; id++) {
+        const struct ir_op *op = module->ops[id];
+        if (op->type == IR_PTR || ir_is_integer(op->type))
+            addresses[id].sum = sum_of(plan, op);
+        if (ir_is_integer(op->type))
+            addresses[id].before = reversal_of_index(op, addresses);
+        if (op->block->loop)
+            addresses[id].changes = changes_of(plan, op);
+    }
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t id = 0; id < module->op_count; id++) {
             if (module->ops[id]->type == IR_PTR)
-                changed |= take_from_operands(module->ops[id], origins);
-            changed |= give_to_operands(module->ops[module->op_count - 1 - id], origins);
+                changed |= take_from_operands(module->ops[id], addresses);
+            changed |= give_to_operands(module->ops[module->op_count - 1 - id], addresses);
         }
     }
-    plan->origins = origins;
     return false;
 }

@@ -12,7 +12,7 @@ struct variable_use {
 /* The private variable that the op points into, or NULL. */
 static const struct ir_op *variable_of(const struct vector_plan *plan, const struct ir_op *op)
 {
-    const struct ir_op *object = plan->origins[op->id].object;
+    const struct ir_op *object = plan->addresses[op->id].object;
     bool is_private = object && object->code == IR_VARIABLE &&
                       plan->module->variables.items[object->immediate].space == IR_PRIVATE;
     return is_private ? object : NULL;

@@ -5,19 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_TERMS = 6, MAX_DEPTH = 8, MAX_RUNS = 8, MAX_MEMBERS = 32, MAX_DISTANCE = 1024 };
-
-struct term {
-    const struct ir_op *op;
-    uint64_t scale;
-};
-
-/* An address as a sum of terms and a constant. */
-struct sum {
-    struct term terms[MAX_TERMS];
-    unsigned count; /* above MAX_TERMS if they did not fit */
-    uint64_t constant;
-};
+enum { MAX_RUNS = 8, MAX_MEMBERS = 32, MAX_DISTANCE = 1024 };
 
 struct member {
     struct ir_op *op;
@@ -37,35 +25,6 @@ struct merger {
     unsigned oldest;
     bool changed;
 };
-
-/* Two addresses in one small object are as far apart as their low 32 bits say, so the sum can
- * ignore extensions and wrapping. */
-static void add_to_sum(struct sum *sum, const struct ir_op *op, uint64_t scale, unsigned depth)
-{
-    const struct ir_op *a = op->operand_count ? op->operands[0] : op;
-    const struct ir_op *b = op->operand_count > 1 ? op->operands[1] : op;
-    bool by_constant = b->code == IR_CONSTANT;
-    enum ir_opcode code = depth < MAX_DEPTH && ir_bits(a->type) >= 32 ? op->code : IR_PHI;
-    if (sum->count > MAX_TERMS)
-        return;
-    if (op->code == IR_CONSTANT) {
-        sum->constant += scale * op->immediate;
-    } else if (code == IR_OFFSET) {
-        add_to_sum(sum, a, scale, depth + 1);
-        add_to_sum(sum, b, scale * op->immediate, depth + 1);
-    } else if (code == IR_ADD || code == IR_SUB) {
-        add_to_sum(sum, a, scale, depth + 1);
-        add_to_sum(sum, b, code == IR_ADD ? scale : -scale, depth + 1);
-    } else if (code == IR_MUL && by_constant) {
-        add_to_sum(sum, a, scale * b->immediate, depth + 1);
-    } else if (code == IR_SHL && by_constant) {
-        add_to_sum(sum, a, scale << b->immediate % ir_bits(op->type), depth + 1);
-    } else if (code == IR_SEXT || code == IR_ZEXT) {
-        add_to_sum(sum, a, scale, depth + 1);
-    } else if (sum->count++ < MAX_TERMS) {
-        sum->terms[sum->count - 1] = (struct term){op, scale};
-    }
-}
 
 static unsigned element_size(const struct ir_op *access)
 {
@@ -173,13 +132,9 @@ static bool may_join(const struct run *run, const struct ir_op *access, const st
     int32_t at = distance_in(run, sum);
     if (!run->count || run->count == MAX_MEMBERS || first->code != access->code ||
         first->space != access->space || element_size(first) != element_size(access) ||
-        run->sum.count != sum->count || labs(at) > MAX_DISTANCE ||
+        !have_same_terms(&run->sum, sum) || labs(at) > MAX_DISTANCE ||
         at % (int32_t)element_size(access))
         return false;
-    for (unsigned i = 0; i < sum->count; i++)
-        if (run->sum.terms[i].op != sum->terms[i].op ||
-            run->sum.terms[i].scale != sum->terms[i].scale)
-            return false;
     for (const struct member *member = run->members; member < run->members + run->count; member++)
         if (at < member->at + bytes_of(member->op) && member->at < at + bytes_of(access))
             return false;
@@ -198,16 +153,13 @@ static bool stands_between(const struct run *run, const struct ir_op *op)
 
 static void visit(struct merger *merger, struct ir_op *op)
 {
-    struct sum sum = {0};
     bool suits = (op->code == IR_LOAD || op->code == IR_STORE) && !(op->flags & IR_VOLATILE) &&
                  ir_access_type(op) != IR_PTR && room_of(merger->plan, op) > bytes_of(op);
-    if (suits)
-        add_to_sum(&sum, op->operands[0], 1, 0);
-    suits &= sum.count <= MAX_TERMS;
+    const struct sum *sum = suits ? &merger->plan->addresses[op->operands[0]->id].sum : NULL;
 
     struct run *own = NULL;
     for (struct run *run = merger->runs; run < merger->runs + MAX_RUNS; run++) {
-        if (suits && !own && may_join(run, op, &sum))
+        if (suits && !own && may_join(run, op, sum))
             own = run;
         else if (run->count && stands_between(run, op))
             close_run(merger, run);
@@ -217,9 +169,9 @@ static void visit(struct merger *merger, struct ir_op *op)
     if (!own) {
         own = &merger->runs[merger->oldest++ % MAX_RUNS];
         close_run(merger, own);
-        own->sum = sum;
+        own->sum = *sum;
     }
-    own->members[own->count++] = (struct member){op, distance_in(own, &sum)};
+    own->members[own->count++] = (struct member){op, distance_in(own, sum)};
 }
 
 bool merge_accesses(struct vector_plan *plan)

@@ -9,7 +9,6 @@
 #define OPTIONAL PASS
 #include "compiler/passes/passes.def"
 
-uint32_t choose_width(struct ir_module *module, const struct variant *variant);
 bool could_notice_width(const struct ir_module *module);
 bool has_plain_grid(const struct vector_plan *plan);
 
@@ -79,9 +78,6 @@ static inline struct ir_block *block_before(const struct ir_block *header)
 {
     return header->predecessors.items[header->predecessors.items[0] == header->latch];
 }
-
-/* Whether the op is a load in a loop, and reads the next element in each trip. */
-bool reads_in_sequence(const struct ir_op *op);
 
 /* Where an operand is read: for a phi, at the end of a predecessor. */
 static inline struct ir_block *block_of_use(const struct ir_op *user, unsigned operand)

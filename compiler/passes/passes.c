@@ -36,12 +36,6 @@ struct runner {
     const char *fault;
 };
 
-bool set_width(struct vector_plan *plan)
-{
-    plan->width = plan->module->width = choose_width(plan->module, &plan->variant);
-    return true;
-}
-
 static void dump_and_validate(struct runner *runner, const struct pass *pass, bool changed)
 {
     const struct ir_module *module = runner->plan.module;

@@ -2,6 +2,7 @@
  * decide all of this, and the code generator follows it. */
 #pragma once
 
+#include "compiler/passes/addresses.h"
 #include "compiler/passes/passes.h"
 
 enum { MAX_ROWS = 8, MAX_SCALARS = MAX_ROWS + 1 };
@@ -22,16 +23,6 @@ struct shape {
 };
 
 #define NO_SLOT UINT64_MAX
-
-/* How far offsets may move a pointer towards lower addresses. Short steps do not count. */
-enum reversal { NEVER_BACK, BACK_BY_AN_INT, FAR_BACK };
-
-/* Where a pointer comes from. */
-struct origin {
-    const struct ir_op *object;  /* its parameter or variable; NULL if that may be one of several */
-    bool is_known;               /* while the analysis runs */
-    enum reversal before, after; /* on its way from the object, and on to an access */
-};
 
 struct value_plan {
     struct shape shape;
@@ -114,7 +105,7 @@ struct vector_plan {
     bool has_scalar_loops; /* that one lane runs alone */
     bool communicates;     /* by atomics or volatile accesses */
     bool has_turns, has_stops, has_barriers;
-    const struct origin *origins; /* by op */
+    const struct address *addresses; /* by op */
 
     struct value_plan *values;     /* by op */
     struct block_plan *blocks;     /* by block */

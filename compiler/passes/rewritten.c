@@ -10,7 +10,7 @@ typedef uint64_t variable_set;
 
 static variable_set variables_of(const struct vector_plan *plan, const struct ir_op *access)
 {
-    const struct ir_op *object = plan->origins[access->operands[0]->id].object;
+    const struct ir_op *object = plan->addresses[access->operands[0]->id].object;
     if (object)
         return object->code == IR_VARIABLE ? UINT64_C(1) << object->immediate % 64 : 0;
     variable_set set = 0;

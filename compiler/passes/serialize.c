@@ -6,34 +6,11 @@
  * one, where shape analysis then finds everything uniform. */
 #include "compiler/passes/pass.h"
 
-enum { MAX_OPS_PER_GATHER = 6, MAX_STEP = 16, MAX_DEPTH = 6 };
+enum { MAX_OPS_PER_GATHER = 6 };
 
 #define EACH_LOOP_BLOCK(block, module, header)     \
     for (struct ir_block *block = (header); block; \
          block = block == (header)->latch ? NULL : (module)->blocks.items[block->id + 1])
-
-static bool counts_up_or_down(const struct ir_op *phi)
-{
-    int64_t step = step_of_counter(phi);
-    return step && step >= -MAX_STEP && step <= MAX_STEP;
-}
-
-enum { FROM_COUNTER = 1, FROM_READ = 2, FROM_OTHER_PHI = 4 };
-
-/* What makes a value change from one trip to the next. */
-static unsigned sources_of(const struct ir_block *header, const struct ir_op *op, unsigned depth)
-{
-    if (is_outside(header, op))
-        return 0;
-    if (op->code == IR_PHI && op->block == header)
-        return counts_up_or_down(op) ? FROM_COUNTER : FROM_OTHER_PHI;
-    if (op->code == IR_LOAD)
-        return FROM_READ;
-    unsigned sources = depth == MAX_DEPTH ? FROM_OTHER_PHI : 0;
-    for (unsigned i = 0; depth < MAX_DEPTH && i < op->operand_count; i++)
-        sources |= sources_of(header, op->operands[i], depth + 1);
-    return sources;
-}
 
 struct tally {
     unsigned gathers, ops;
@@ -47,13 +24,14 @@ static bool count_op(const struct vector_plan *plan, const struct ir_block *head
 {
     const struct shape *address = ir_is_access(op) ? shape_of(plan, op->operands[0]) : NULL;
     if (op->code == IR_LOAD || op->code == IR_STORE) {
-        unsigned sources = sources_of(header, op->operands[0], 0);
+        unsigned changes = changes_in(plan, header, op->operands[0]) & ~BY_BRANCH;
         bool scattered = stride_of(address) > FAR_STRIDE;
         tally->gathers += scattered ? op->components : 0;
-        tally->walks |= scattered && sources == FROM_COUNTER;
-        tally->scatters |= scattered && sources == FROM_COUNTER && op->code == IR_STORE;
+        tally->walks |= scattered && changes == BY_COUNTER;
+        tally->scatters |= scattered && changes == BY_COUNTER && op->code == IR_STORE;
         tally->ops += op->components;
-        return !(op->flags & IR_VOLATILE) && !(op->code == IR_LOAD && sources & FROM_OTHER_PHI);
+        return !(op->flags & IR_VOLATILE) &&
+               !(op->code == IR_LOAD && changes & (BY_FAST_COUNTER | BY_OTHER_PHI));
     }
     if (ir_effect_of(op) == EFFECT_CONTROL) {
         struct ir_block *const *next = op->block->successors;
@@ -145,13 +123,14 @@ static bool extends(const struct ir_op *op, const struct ir_op *counter)
 }
 
 /* A 32-bit counter that indexes memory gets a 64-bit twin, which spares each trip an extension. */
-static void widen_counter(struct ir_module *module, struct ir_op *counter)
+static void widen_counter(struct vector_plan *plan, struct ir_op *counter)
 {
+    struct ir_module *module = plan->module;
     struct ir_block *header = counter->block;
     bool indexes = false;
     IR_EACH_OP (op, header)
         indexes |= extends(op, counter);
-    if (!indexes || !counts_up_or_down(counter))
+    if (!indexes || plan->addresses[counter->id].changes != BY_COUNTER)
         return;
 
     struct ir_builder before = ir_before(module, block_before(header)->last);
@@ -193,7 +172,7 @@ bool serialize_loops(struct vector_plan *plan)
     order_blocks(plan);
     LIST_EACH (header, chosen)
         IR_EACH_PHI (phi, *header)
-            widen_counter(module, phi);
+            widen_counter(plan, phi);
     ir_apply_replacements(module);
     return true;
 }

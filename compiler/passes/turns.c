@@ -11,25 +11,6 @@ static bool is_shared_load(const struct ir_op *op)
     return op->code == IR_LOAD && op->space != IR_PRIVATE;
 }
 
-enum { DEEPEST_EXPRESSION = 6 };
-
-/* Whether the value follows from what the loop does not change, and from its counters if so
- * allowed. */
-static bool is_foreseeable(const struct ir_block *loop, const struct ir_op *op, bool may_count,
-                           unsigned depth)
-{
-    if (is_outside(loop, op))
-        return true;
-    if (op->code == IR_PHI)
-        return may_count && op->block == loop && step_of_counter(op);
-    if (ir_effect_of(op) != EFFECT_NONE || depth == DEEPEST_EXPRESSION)
-        return false;
-    for (unsigned i = 0; i < op->operand_count; i++)
-        if (!is_foreseeable(loop, op->operands[i], may_count, depth + 1))
-            return false;
-    return true;
-}
-
 static bool runs_in_every_lap(const struct ir_block *loop, const struct ir_block *block)
 {
     const struct ir_block *above = loop->latch;
@@ -39,40 +20,42 @@ static bool runs_in_every_lap(const struct ir_block *loop, const struct ir_block
 }
 
 /* A loop with no way out waits for nothing either, but is to be reported. */
-static bool only_counts(const struct ir_module *module, const struct ir_block *loop)
+static bool only_counts(const struct vector_plan *plan, const struct ir_block *loop)
 {
     for (uint32_t id = loop->id; id <= loop->latch->id; id++) {
-        const struct ir_block *block = module->blocks.items[id];
+        const struct ir_block *block = plan->module->blocks.items[id];
         if (block->last->code != IR_BRANCH || (ir_loop_holds(loop, block->successors[0]) &&
                                                ir_loop_holds(loop, block->successors[1])))
             continue;
-        const struct ir_op *condition = block->last->operands[0];
-        if (!runs_in_every_lap(loop, block) || !is_foreseeable(loop, condition, true, 0) ||
-            is_foreseeable(loop, condition, false, 0))
+        unsigned changes = changes_in(plan, loop, block->last->operands[0]);
+        if (!runs_in_every_lap(loop, block) || !changes ||
+            changes & ~(BY_COUNTER | BY_FAST_COUNTER))
             return false;
     }
     return true;
 }
 
 /* By header: whether the loop, or one around it, does more than count. */
-static bool *find_open_loops(struct ir_module *module)
+static bool *find_open_loops(const struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     bool *is_open = ARENA_NEW(module->arena, bool, module->blocks.count);
     IR_EACH_BLOCK (block, module)
         if (block->loop == block)
             is_open[block->id] =
-                (block->outer && is_open[block->outer->id]) || !only_counts(module, block);
+                (block->outer && is_open[block->outer->id]) || !only_counts(plan, block);
     return is_open;
 }
 
 /* By header: whether the loop's own blocks write to one place after another. */
-static bool *find_working_loops(struct ir_module *module)
+static bool *find_working_loops(const struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
     bool *works = ARENA_NEW(module->arena, bool, module->blocks.count);
     IR_EACH_BLOCK (block, module)
         IR_EACH_OP (op, block)
             if (block->loop && op->code == IR_STORE && op->space != IR_PRIVATE)
-                works[block->loop->id] |= !is_foreseeable(block->loop, op->operands[0], false, 0);
+                works[block->loop->id] |= changes_in(plan, block->loop, op->operands[0]) != 0;
     return works;
 }
 
@@ -137,8 +120,8 @@ bool insert_turns(struct vector_plan *plan)
     struct ir_module *module = plan->module;
     uint32_t old_count = module->op_count;
     bool *is_used = ARENA_NEW(module->arena, bool, module->op_count);
-    const bool *may_spin = find_spins(module, is_used), *is_open = find_open_loops(module);
-    const bool *works = find_working_loops(module);
+    const bool *may_spin = find_spins(module, is_used), *is_open = find_open_loops(plan);
+    const bool *works = find_working_loops(plan);
     IR_EACH_BLOCK (block, module) {
         const struct ir_block *loop = ir_outermost_loop(block);
         if (loop && may_spin[loop->id] && is_open[block->loop->id])

@@ -5,32 +5,7 @@
  * it is. */
 #include "compiler/passes/pass.h"
 
-enum { COPIES = 4, MAX_OPS = 80, MAX_DEPTH = 6, MAX_GROWTH = 4000 };
-
-/* Adds what each trip adds to the op, times `scale`. False if that is not constant. */
-static bool add_step(const struct ir_block *header, const struct ir_op *op, uint64_t scale,
-                     unsigned depth, uint64_t *step)
-{
-    if (is_outside(header, op) || !op->operand_count)
-        return true;
-    if (op->code == IR_PHI) {
-        int64_t own = op->block == header ? step_of_counter(op) : 0;
-        *step += scale * own;
-        return own != 0;
-    }
-    bool adds = op->code == IR_ADD || op->code == IR_OFFSET;
-    uint64_t second_scale = op->code == IR_OFFSET ? scale * op->immediate : scale;
-    return depth < MAX_DEPTH && (adds || op->code == IR_SEXT || op->code == IR_ZEXT) &&
-           add_step(header, op->operands[0], scale, depth + 1, step) &&
-           (!adds || add_step(header, op->operands[1], second_scale, depth + 1, step));
-}
-
-bool reads_in_sequence(const struct ir_op *op)
-{
-    uint64_t step = 0;
-    return op->code == IR_LOAD && op->block->loop && op->components == 1 &&
-           add_step(op->block->loop, op->operands[0], 1, 0, &step) && step == ir_bytes(op->type);
-}
+enum { COPIES = 4, MAX_OPS = 80, MAX_GROWTH = 4000 };
 
 /* One block, and a latch that only jumps. */
 static bool is_plain_loop(const struct ir_block *block)
@@ -75,7 +50,7 @@ static bool suits_unrolling(const struct vector_plan *plan, const struct ir_bloc
     IR_EACH_OP (op, loop) {
         if (op != loop->last && (ir_effect_of(op) > EFFECT_READ || op->flags & IR_VOLATILE))
             return false;
-        walks |= reads_in_sequence(op) &&
+        walks |= reads_in_sequence(plan, op) &&
                  stride_of(shape_of(plan, op->operands[0])) >= (int64_t)COPIES * ir_bytes(op->type);
     }
     return walks && loop->last->id - loop->first->id <= MAX_OPS &&

@@ -1,4 +1,4 @@
-/* Chooses the number of lanes in a sub-group. Needs order_blocks.
+/* Chooses the number of lanes in a sub-group.
  *
  * A sub-group of several machine vectors hides their latency and shares the scalar work, as long as
  * its values fit in registers. */
@@ -103,14 +103,15 @@ static bool is_bound_by_latency(const struct ir_module *module, const uint8_t *k
 
 /* Whether the loops do little but read, in each lane, along a row of its own. Many such rows drive
  * each other out of the cache. */
-static bool is_bound_by_rows(const struct ir_module *module, const uint8_t *kinds)
+static bool is_bound_by_rows(const struct vector_plan *plan, const uint8_t *kinds)
 {
+    const struct ir_module *module = plan->module;
     unsigned walks = 0, others = 0;
     for (uint32_t id = 0; id < module->op_count; id++) {
         const struct ir_op *op = module->ops[id];
         if (!op->block->loop || op->code == IR_PHI)
             continue;
-        if (reads_in_sequence(op) && op->space == IR_GLOBAL &&
+        if (reads_in_sequence(plan, op) && op->space == IR_GLOBAL &&
             kinds[op->operands[0]->id] == STRIDED)
             walks++;
         else
@@ -132,19 +133,19 @@ bool could_notice_width(const struct ir_module *module)
     return false;
 }
 
-uint32_t choose_width(struct ir_module *module, const struct variant *variant)
+static uint32_t best_width(const struct vector_plan *plan)
 {
+    struct ir_module *module = plan->module;
+    const struct variant *variant = &plan->variant;
     if (variant->width)
         return variant->width;
-    ir_number(module);
     if (!variant->vector || could_notice_width(module))
         return USUAL;
 
     enum instruction_set set = actual_instruction_set(variant->instruction_set);
     const uint8_t *kinds = find_kinds(module, variant);
     unsigned vector_bytes = vector_bits(set) / 8, pressure = register_pressure(module, kinds);
-    if (variant->local_size[1] == 1 && variant->local_size[2] == 1 &&
-        is_bound_by_rows(module, kinds))
+    if (variant->local_size[1] == 1 && variant->local_size[2] == 1 && is_bound_by_rows(plan, kinds))
         return LEAST;
     /* Without mask registers, its masks and the results of the lanes that have left take vectors.
      */
@@ -162,4 +163,10 @@ uint32_t choose_width(struct ir_module *module, const struct variant *variant)
     while (width > LEAST && items && items <= width / 2)
         width /= 2;
     return width;
+}
+
+bool choose_width(struct vector_plan *plan)
+{
+    plan->width = plan->module->width = best_width(plan);
+    return true;
 }
