@@ -1,50 +1,92 @@
-/* What the device offers, as the options and the host decide it. */
-#include "device/engines/observer.h"
-#include "device/options/host.h"
-#include "device/options/model.h"
+/* Puts the device's parts together, and chooses the engine for a kernel. */
+#include "device/device.h"
 
-#include <pthread.h>
+#include "device/engines/interpreter/interpreter.h"
+#include "device/engines/print.h"
+#include "device/engines/vector/vector.h"
+#include "device/report/report.h"
 
-enum { USUAL_WIDTH = 32 };
-
-static struct device_limits limits = {
-    .group_size = IR_MAX_GROUP,
-    .private_bytes = 16 << 20,
-    .print_bytes = 4 << 20,
-};
-
-static void find_limits(void)
+void device_init(struct device *device)
 {
-    const struct description *core = modelled_core();
-    limits.cores = options()->threads ? (uint32_t)options()->threads : host_cpus("");
-    limits.compute_units = core_is_described() || timing_is_wanted() ? core->cores : limits.cores;
-    limits.width = core->sub_group_size;
-    limits.usual_width = limits.width ? limits.width : USUAL_WIDTH;
-    limits.named_barriers = core->named_barriers;
-    limits.cache_line_bytes = core->cache_line;
-    limits.local_bytes = core->local_memory;
-    uint32_t resident_items = core->engines * core->sub_groups_per_engine * limits.usual_width;
-    if (core_is_described() && resident_items < limits.group_size)
-        limits.group_size = resident_items;
+    options_read(&device->options);
+    report_log_open(&device->options);
+    device->limits = find_limits(&device->options);
+    observers_choose(&device->observers, &device->options);
+    host_init(&device->host, device->limits.cores);
 }
 
-const struct device_limits *device_limits(void)
+void device_start_afresh(struct device *device)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_limits);
-    return &limits;
+    host_init(&device->host, device->limits.cores);
+    device->activity.ended = device->activity.begun;
+    device->activity.stuck = 0;
 }
 
-void device_choose_variant(const char *kernel, struct variant *variant)
+static const struct observer *const *observers_of(const struct device *device, const char *kernel)
 {
-    const struct observer *const *observers = wanted_observers(kernel);
-    variant->width = device_limits()->width;
-    variant->instruction_set = options()->instruction_set;
-    variant->skipped_passes = options()->skip_passes;
-    variant->interruptible = options()->timeout > 0;
-    variant->vector = options()->engine == ENGINE_VECTOR && !*observers &&
-                      options()->scheduler == POLICY_SWITCHING;
+    return kernel_is_checked(&device->options, kernel) ? device->observers.all
+                                                       : device->observers.without_checkers;
+}
+
+void device_choose_variant(const struct device *device, const char *kernel, struct variant *variant)
+{
+    const struct options *options = &device->options;
+    const struct observer *const *observers = observers_of(device, kernel);
+    variant->width = device->limits.width;
+    variant->instruction_set = options->instruction_set;
+    variant->skipped_passes = options->skip_passes;
+    variant->interruptible = options->timeout > 0;
+    variant->vector =
+        options->engine == ENGINE_VECTOR && !*observers && options->scheduler == POLICY_SWITCHING;
     variant->faithful = false;
     for (; *observers; observers++)
         variant->faithful |= (*observers)->is_checker;
+}
+
+enum launch_result device_run(struct device *device, const struct launch_request *request)
+{
+    const struct kernel_code *code = request->code;
+    struct printer printer = {PTHREAD_MUTEX_INITIALIZER, .size = device->limits.print_bytes};
+    struct launch launch = {
+        .request = request,
+        .module = code->module,
+        .options = &device->options,
+        .limits = &device->limits,
+        .activity = &device->activity,
+        .engine = code->plan ? &vector_engine : &interpreter_engine,
+        .observers = code->plan ? NULL : observers_of(device, code->module->signature.name),
+        .printer = &printer,
+    };
+    if (!range_items(&request->range))
+        return LAUNCH_DONE;
+    /* A kernel that is not checked may write anything in its buffers. */
+    for (size_t i = 0;
+         *device->observers.all && !code->variant.faithful && i < request->object_count; i++) {
+        const struct memory_object *object = &request->objects[i];
+        if (!(object->flags & MEMORY_READ_ONLY))
+            device_tell(device,
+                        (struct memory_event){MEMORY_WRITTEN, object->base, .size = object->size});
+    }
+    device_begin_transfer(device);
+    host_run(&device->host, &launch);
+    device_end_transfer(device);
+    printer_finish(&printer);
+    return launch.engine->end_launch ? launch.engine->end_launch(&launch) : launch.result;
+}
+
+void device_tell(const struct device *device, struct memory_event event)
+{
+    for (const struct observer *const *observer = device->observers.all; *observer; observer++)
+        if ((*observer)->memory_event)
+            (*observer)->memory_event(&event);
+}
+
+void device_begin_transfer(struct device *device)
+{
+    device->activity.begun++;
+}
+
+void device_end_transfer(struct device *device)
+{
+    device->activity.ended++;
 }

@@ -1,102 +1,37 @@
 /* The device as the runtime sees it: it takes a launch and runs it to its end. */
 #pragma once
 
-#include "compiler/codegen/frame.h"
-#include "compiler/passes/passes.h"
+#include "device/base/commands.h"
+#include "device/base/request.h"
+#include "device/host/launch.h"
+#include "device/observers.h"
+#include "device/options/limits.h"
+#include "device/options/options.h"
 
-/* The device reports these, and enforces them. */
-struct device_limits {
-    uint32_t cores; /* host threads */
-    uint32_t compute_units;
-    uint32_t group_size;
-    uint32_t width;       /* the sub-group size that the user fixed, or 0 */
-    uint32_t usual_width; /* of a kernel that could tell, unless it requires another */
-    uint32_t named_barriers;
-    uint32_t cache_line_bytes;
-    uint64_t local_bytes;   /* for a work-group */
-    uint64_t private_bytes; /* for a work-item */
-    uint64_t print_bytes;   /* for a launch */
+struct device {
+    struct options options;
+    struct device_limits limits;
+    struct observers observers;
+    struct host host;
+    struct activity activity;
 };
 
-const struct device_limits *device_limits(void);
+/* Sets a zeroed device up as the environment asks. It must not move afterwards. */
+void device_init(struct device *device);
+
+/* In the child of a fork, which has none of the device's threads or commands. */
+void device_start_afresh(struct device *device);
 
 /* Sets the fields that follow from the options: the engine, the width and so on. */
-void device_choose_variant(const char *kernel, struct variant *variant);
-
-static inline uint64_t range_items(const struct range *range)
-{
-    return range->global_size[0] * range->global_size[1] * range->global_size[2];
-}
-
-/* Whether the last work-group of some dimension is smaller than the others. */
-static inline bool range_has_remainder(const struct range *range)
-{
-    for (unsigned i = 0; i < 3; i++)
-        if (range->group_count[i] * range->enqueued_size[i] != range->global_size[i])
-            return true;
-    return false;
-}
-
-/* One variant of a kernel, ready to run. */
-struct kernel_code {
-    struct variant variant;
-    const struct ir_module *module;
-    void *const *variables; /* by index, the addresses of its global and constant variables */
-    /* NULL for the interpreter. */
-    const struct vector_plan *plan;
-    run_group_function *run_group;
-    run_entry_function *run_entry;
-};
-
-enum memory_flag {
-    MEMORY_READ_ONLY = 1,
-    MEMORY_WRITE_ONLY = 2,
-    MEMORY_MAPPED = 4,    /* the host has it mapped */
-    MEMORY_HOST_SEES = 8, /* the host may write it while the launch runs */
-};
-
-/* A buffer, image or shared allocation that the launch can reach. */
-struct memory_object {
-    void *base;
-    uint64_t size;
-    int parameter; /* that it was given for, or -1 */
-    unsigned flags;
-    const char *variable; /* its name, if it is one */
-};
-
-/* Whether the host could enqueue a command that writes a buffer while a launch runs. */
-enum host_state {
-    HOST_HAS_NO_QUEUE, /* none but the launch's own, which is in order */
-    HOST_WAITS,        /* it has another, but one of its threads waits for commands to end */
-    HOST_IS_FREE,
-};
-
-struct launch_request {
-    const struct kernel_code *code;
-    struct range range;
-    const uint64_t *arguments;   /* see enum ir_parameter_kind */
-    const uint64_t *local_sizes; /* by parameter, the bytes of each local one */
-    uint64_t local_bytes;        /* of the variables and the local parameters together */
-    const struct memory_object *objects;
-    size_t object_count;
-    /* For the checkers: finds the shared allocation or the program's variable that holds an
-     * address, which the kernel may have been handed through memory. */
-    bool (*find_memory)(const struct launch_request *request, const void *address,
-                        struct memory_object *found);
-    /* Asked only of a launch that is stuck. */
-    enum host_state (*host_state)(const void *host);
-    const void *host;
-};
-
-enum launch_result {
-    LAUNCH_DONE,
-    LAUNCH_FAILED, /* and has been reported */
-    LAUNCH_NO_MEMORY,
-};
+void device_choose_variant(const struct device *device, const char *kernel,
+                           struct variant *variant);
 
 /* Any thread may call this, several at once. It serves as one of the launch's cores. */
-enum launch_result device_run(const struct launch_request *request);
+enum launch_result device_run(struct device *device, const struct launch_request *request);
 
 /* Bracket any other command that writes memory. No spin is a deadlock while one runs. */
-void device_begin_transfer(void);
-void device_end_transfer(void);
+void device_begin_transfer(struct device *device);
+void device_end_transfer(struct device *device);
+
+/* Tells the observers what the host or a command has done to memory. */
+void device_tell(const struct device *device, struct memory_event event);

@@ -2,7 +2,7 @@
  * objects. Each helper fails the running test if its call fails. */
 #pragma once
 
-#include "icd/runtime/opencl.h"
+#include "icd/runtime/base/opencl.h"
 
 #include <fcntl.h>
 #include <setjmp.h>

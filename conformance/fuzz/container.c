@@ -1,6 +1,6 @@
 /* Fuzzes the reader of program binaries and cache entries. The input gets a right size and checksum
  * first, or nothing would get past them. */
-#include "icd/runtime/container.h"
+#include "icd/runtime/building/container.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

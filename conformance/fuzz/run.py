@@ -14,9 +14,9 @@ WORK = BUILD / "fuzz"
 # What each harness instruments. Anything else that it needs comes from the ordinary build.
 SOURCES = {
     "ir_text": ["compiler/ir/*.c"],
-    "container": ["icd/runtime/container.c"],
+    "container": ["icd/runtime/building/container.c"],
     "object": ["device/engines/vector/loader.c"],
-    "spirv": ["icd/runtime/spirv.c"],
+    "spirv": ["icd/runtime/building/spirv.c"],
     "build_options": ["compiler/base/build_options.c"],
     "core_description": ["device/options/description.c"],
     "print_format": ["device/engines/print.c"],

@@ -1,5 +1,5 @@
 /* Fuzzes what the driver itself reads of SPIR-V. */
-#include "icd/runtime/spirv.h"
+#include "icd/runtime/building/spirv.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,10 +1,11 @@
 /* Cores that race for a launch's last work-group. */
-#include "device/host/launch.h"
+#include "device/progress/group_queue.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
+#include <pthread.h>
 
 enum { RACES = 200000, CORES = 2 };
 
@@ -18,11 +19,11 @@ struct claimant {
 static void *claim_each(void *argument)
 {
     struct claimant *claimant = argument;
-    struct launch launch = {.cores = CORES, .share_count = 1, .most_in_chunk = 1};
-    for (launch.shares = shares; launch.shares < shares + RACES; launch.shares++) {
-        uint64_t first = 0, end = 0;
-        launch_claim(&launch, 1, &first, &end);
-        claimant->held += end - first;
+    struct group_queue queue = {.cores = CORES, .share_count = 1, .most_in_chunk = 1};
+    for (queue.shares = shares; queue.shares < shares + RACES; queue.shares++) {
+        struct chunk chunk = {0};
+        queue_claim(&queue, 1, &chunk);
+        claimant->held += chunk.end - chunk.next;
     }
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* Seeded random sequences of gateway calls, against a model that follows docs/execution.md word for
  * word: one work-item at a time, with numbered phases and no sets. */
+#include "device/base/choices.h"
 #include "device/core/gateway.h"
-#include "device/progress/turns.h"
 
 #include <string.h>
 
@@ -114,11 +114,11 @@ static void model_call(struct gateway_call call, struct lanes lanes)
 
 static struct gateway gateway;
 static struct item_set ready;
-static struct turns generator;
+static struct choices generator;
 
 static unsigned below(unsigned bound)
 {
-    return (unsigned)(turns_random(&generator) % bound);
+    return (unsigned)(choose(&generator, bound));
 }
 
 static void start_sequence(void)
@@ -194,7 +194,7 @@ static void the_gateway_agrees_with_the_model(void **state)
     unsigned releases = 0, held_signals = 0, misuses = 0;
     assert_true(gateway_create(&gateway, IDS, MOST_ITEMS, &ready, &listener));
     for (unsigned seed = 0; seed < SEQUENCES; seed++) {
-        generator = turns_from_seed(seed);
+        generator = (struct choices){.state = seed};
         start_sequence();
         for (unsigned call = 0; call < CALLS && make_random_call(); call++)
             for (unsigned item = 0; item < model.items; item++)

@@ -1,7 +1,7 @@
 /* printf's formatting: known answers, and seeded random formats that must do no harm. */
 #include "compiler/ir/ir.h"
+#include "device/base/choices.h"
 #include "device/engines/print.h"
-#include "device/progress/turns.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,14 +71,13 @@ static void random_formats_stay_inside_the_text(void **state)
     (void)state;
     static const char letters[] = "%%%%%%%vvhhll*.-+ #0123468diuxXofegaAcspn\n\xc3";
     const char *rounds = getenv("FUZZ_ROUNDS");
-    struct turns generator = turns_from_seed(1);
+    struct choices generator = (struct choices){.state = 1};
     unsigned printed = 0;
     for (long round = rounds ? strtol(rounds, NULL, 10) : 50000; round > 0; round--) {
         char format[12] = "", text[33] = {[32] = '!'};
-        for (uint64_t i = turns_random(&generator) % sizeof(format); i; i--)
-            format[i - 1] = letters[turns_random(&generator) % (sizeof(letters) - 1)];
-        ADD(int, (int)(turns_random(&generator) % 99) - 9), ADD(float, 1, 2, 3, 4),
-            ADD(int8_t, 1, 2);
+        for (uint64_t i = choose(&generator, sizeof(format)); i; i--)
+            format[i - 1] = letters[choose(&generator, (sizeof(letters) - 1))];
+        ADD(int, (int)(choose(&generator, 99)) - 9), ADD(float, 1, 2, 3, 4), ADD(int8_t, 1, 2);
         int64_t length = print(text, sizeof(text) - 1, format);
         assert_int_equal(text[32], '!');
         printed += length > 0;

@@ -3,7 +3,6 @@
  * barriers come between. */
 #include "device/check/check.h"
 #include "device/check/spares.h"
-#include "device/options/options.h"
 
 #include <string.h>
 
@@ -24,7 +23,7 @@ struct copies {
 struct group_copies {
     struct spare spare;
     struct copies *launch;
-    const struct observed_group *place;
+    const struct group_place *place;
     struct copy *first;
     struct copy *last_reached[]; /* by work-item; may be NULL */
 };
@@ -32,7 +31,7 @@ struct group_copies {
 static struct report *blame(struct group_copies *group, const struct copy *copy, const char *kind,
                             const char *variety)
 {
-    if (!(options()->check & CHECK_BARRIERS))
+    if (!(group->launch->check->wanted & CHECK_BARRIERS))
         return NULL;
     return count_fault(group->launch->check, (struct fault_site){kind, variety, .op = copy->call},
                        1);
@@ -164,7 +163,7 @@ static bool touches(const struct copy *copy, enum ir_copy_operand side, uint64_t
 }
 
 static void report_early_access(struct group_copies *group, const struct copy *copy,
-                                const struct step *step, const struct target *target,
+                                const struct step *step, const struct accessed *target,
                                 uint64_t lanes)
 {
     struct check *check = group->launch->check;
@@ -204,7 +203,7 @@ static uint64_t judge_access(void *state, const struct step *step)
 static unsigned hooks_for(void *state, const struct ir_op *op)
 {
     const struct copies *launch = state;
-    bool may_race = options()->check & CHECKS_OF_RACES && op->space != IR_PRIVATE &&
+    bool may_race = launch->check->wanted & CHECKS_OF_RACES && op->space != IR_PRIVATE &&
                     !launch->check->is_async[op->id];
     return may_race << HOOK_ACCESS | (is_note(op, IR_NOTE_COPY) || is_note(op, IR_NOTE_COPY_WAIT))
                                          << HOOK_BEFORE_OP;
@@ -221,7 +220,7 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     return true;
 }
 
-static bool begin_group(void *launch_state, const struct observed_group *place, void **state)
+static bool begin_group(void *launch_state, const struct group_place *place, void **state)
 {
     struct copies *launch = launch_state;
     size_t bytes = launch->check->items * sizeof(struct copy *);
@@ -260,9 +259,9 @@ static void end_group(void *state, bool finished)
     spare_give(&group->launch->spare_groups, group);
 }
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->check & (CHECK_BARRIERS | CHECKS_OF_RACES);
+    return options->check & (CHECK_BARRIERS | CHECKS_OF_RACES);
 }
 
 const struct observer async_copy_checker = {

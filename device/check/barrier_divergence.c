@@ -3,7 +3,6 @@
  * it. Collectives are such barriers too. */
 #include "device/check/check.h"
 #include "device/check/spares.h"
-#include "device/options/options.h"
 
 #include <string.h>
 
@@ -27,7 +26,7 @@ enum { PHASE_OF_GROUP, PHASE_OF_SPLIT, FIRST_PHASE_OF_SUB_GROUP };
 struct group_barriers {
     struct spare spare;
     struct barriers *launch;
-    const struct observed_group *place;
+    const struct group_place *place;
     uint32_t *iterations; /* for each numbered loop, a row by work-item */
     struct phase phases[];
 };
@@ -184,7 +183,7 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     return true;
 }
 
-static bool begin_group(void *launch_state, const struct observed_group *place, void **state)
+static bool begin_group(void *launch_state, const struct group_place *place, void **state)
 {
     struct barriers *launch = launch_state;
     uint32_t width = launch->check->module->width;
@@ -208,9 +207,9 @@ static void end_group(void *state, bool finished)
     spare_give(&group->launch->spares, group);
 }
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->check & CHECK_BARRIERS;
+    return options->check & CHECK_BARRIERS;
 }
 
 const struct observer barrier_checker = {

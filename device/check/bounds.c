@@ -1,8 +1,6 @@
 /* The checker of `out of bounds`: accesses outside their object or image, misaligned ones, and
  * those that the object's flags or a mapping forbid. */
 #include "device/check/check.h"
-#include "device/check/host_memory.h"
-#include "device/options/options.h"
 #include "kernels/builtins/image_view.h"
 
 #include <inttypes.h>
@@ -71,7 +69,7 @@ static uint64_t report_inside(struct check *check, const struct step *step,
 /* Offsets are judged, not addresses: a buffer may use the host's memory, at any address. The rows
  * of an image may start anywhere. */
 static uint64_t misaligned_lanes(const struct check *check, const struct ir_op *op,
-                                 const struct target *target)
+                                 const struct accessed *target)
 {
     uint64_t lanes = 0, low_bits = alignment_of(op) - 1;
     if (target->object->view || !(target->offset_bits & low_bits))
@@ -82,17 +80,17 @@ static uint64_t misaligned_lanes(const struct check *check, const struct ir_op *
     return lanes;
 }
 
-static uint64_t mapped_lanes(const struct step *step, uint64_t lanes)
+static uint64_t mapped_lanes(const struct check *check, const struct step *step, uint64_t lanes)
 {
     EACH_LANE (lane, lanes)
-        if (!host_memory_is_mapped((const void *)operand_values(step, 0)[lane],
-                                   ir_access_bytes(step->op)))
+        if (!check->request->is_mapped((const void *)operand_values(step, 0)[lane],
+                                       ir_access_bytes(step->op)))
             lanes &= ~lane_bit(lane);
     return lanes;
 }
 
 /* Reading a write-only buffer harms nothing, so that alone is carried out. */
-static void judge_inside(struct check *check, const struct step *step, struct target *target)
+static void judge_inside(struct check *check, const struct step *step, struct accessed *target)
 {
     const struct checked_object *object = target->object;
     uint64_t misaligned = misaligned_lanes(check, step->op, target);
@@ -105,8 +103,8 @@ static void judge_inside(struct check *check, const struct step *step, struct ta
     if (object->flags & MEMORY_READ_ONLY && ir_access_writes(step->op))
         target->valid &= ~report_inside(check, step, object, target->valid, "read-only memory");
     if (object->flags & MEMORY_MAPPED && ir_access_writes(step->op))
-        target->valid &=
-            ~report_inside(check, step, object, mapped_lanes(step, target->valid), "mapped memory");
+        target->valid &= ~report_inside(check, step, object,
+                                        mapped_lanes(check, step, target->valid), "mapped memory");
 }
 
 static uint64_t judge_access(void *state, const struct step *step)
@@ -198,9 +196,9 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     return true;
 }
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->check & CHECK_BOUNDS;
+    return options->check & CHECK_BOUNDS;
 }
 
 const struct observer bounds_checker = {

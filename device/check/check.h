@@ -39,26 +39,27 @@ enum {
 };
 
 /* The lanes of an access that are meant for one object. */
-struct target {
+struct accessed {
     struct checked_object *object; /* NULL if their pointers are of none */
     uint64_t lanes;
     uint64_t valid;       /* those that lie inside it, and that no checker has refused */
     uint64_t offset_bits; /* all their offsets, ored */
 };
 
-struct targets {
-    struct target items[IR_MAX_WIDTH];
+struct accessed_objects {
+    struct accessed items[IR_MAX_WIDTH];
     uint32_t count;
     uint64_t offsets[IR_MAX_WIDTH]; /* by lane, from the start of its object */
 };
 
-#define EACH_TARGET(target, check)                       \
-    for (struct target *target = (check)->targets.items; \
+#define EACH_TARGET(target, check)                         \
+    for (struct accessed *target = (check)->targets.items; \
          target < (check)->targets.items + (check)->targets.count; target++)
 
 struct check {
     const struct launch_request *request;
     const struct ir_module *module;
+    unsigned wanted; /* the bits of --check */
     const struct slots *slots;
     struct arena *arena;
     uint32_t items; /* in a whole work-group */
@@ -69,9 +70,9 @@ struct check {
     struct map found_objects;
     struct checked_object *last_found;
 
-    uint32_t *origins;      /* by op id */
-    bool *is_async;         /* by op id: it is an access of an async copy */
-    struct targets targets; /* from the `access` hook to `after_op` */
+    uint32_t *origins;               /* by op id */
+    bool *is_async;                  /* by op id: it is an access of an async copy */
+    struct accessed_objects targets; /* from the `access` hook to `after_op` */
 
     struct map findings;
     struct finding *first_finding, **next_finding;
@@ -104,7 +105,7 @@ static inline unsigned first_lane(uint64_t lanes)
 /* The op that sent a signal. One that was held goes out while another op is in hand, but its lanes
  * still stand after their own. */
 static inline const struct ir_op *signalling_op(const struct check *check,
-                                                const struct observed_group *group,
+                                                const struct group_place *group,
                                                 const struct core_event *signal)
 {
     uint32_t item = signal->lanes.base + first_lane(signal->lanes.mask);
@@ -128,7 +129,7 @@ static inline struct checked_object *fixed_object(const struct check *check,
     return object_from(check, check->origins[pointer->id]);
 }
 
-static inline uint64_t object_address(const struct check *check, const struct observed_group *group,
+static inline uint64_t object_address(const struct check *check, const struct group_place *group,
                                       uint32_t item, const struct checked_object *object)
 {
     if (object->space == IR_PRIVATE)
@@ -138,7 +139,7 @@ static inline uint64_t object_address(const struct check *check, const struct ob
 }
 
 /* The largest object that holds the address as that work-item sees it, or NULL. */
-struct checked_object *object_at(struct check *check, const struct observed_group *group,
+struct checked_object *object_at(struct check *check, const struct group_place *group,
                                  uint32_t item, uint64_t address);
 
 /* findings.c */

@@ -1,7 +1,7 @@
-/* A search tree of the buffers that began unwritten, and a set of mapped ranges. */
+/* A search tree of the buffers that began unwritten. */
 #include "device/check/host_memory.h"
 
-#include "device/options/options.h"
+#include "compiler/base/spans.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -18,8 +18,6 @@ struct buffer {
 static struct {
     pthread_mutex_t lock;
     void *buffers;
-    struct span *mapped;
-    atomic_bool has_mapped; /* for a look without the lock */
 } known = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Spans that overlap are equal. */
@@ -32,12 +30,6 @@ static int compare_spans(const void *left, const void *right)
 static void lock(void)
 {
     pthread_mutex_lock(&known.lock);
-}
-
-/* Returns whether it has taken the lock. */
-static bool lock_if_checking(void)
-{
-    return options()->check & CHECK_UNINITIALIZED && pthread_mutex_lock(&known.lock) == 0;
 }
 
 static void unlock(void)
@@ -65,103 +57,58 @@ static uint8_t *bits_of(struct span span)
                : NULL;
 }
 
-void host_memory_allocated(const void *start, size_t size)
+static void note_allocated(struct span span)
 {
-    if (!lock_if_checking())
+    struct buffer *buffer = calloc(1, sizeof(*buffer) + (span.end - span.start));
+    if (!buffer)
         return;
-    struct buffer *buffer = calloc(1, sizeof(*buffer) + size);
-    if (buffer) {
-        buffer->span = span_at(start, size);
-        struct buffer **node = tsearch(buffer, &known.buffers, compare_spans);
-        if (!node || *node != buffer)
-            free(buffer);
-    }
-    unlock();
+    buffer->span = span;
+    struct buffer **node = tsearch(buffer, &known.buffers, compare_spans);
+    if (!node || *node != buffer)
+        free(buffer);
 }
 
-/* False if there is no range. */
-static bool forget_mapped(struct span *range)
+static void note_freed(struct span span)
 {
-    if (!range)
-        return false;
-    spans_remove(&known.mapped, range);
-    known.has_mapped = known.mapped;
-    free(range);
-    return true;
-}
-
-void host_memory_freed(const void *start, size_t size)
-{
-    if (known.has_mapped) { /* as after an unmap that failed */
-        lock();
-        while (forget_mapped(spans_overlapping(known.mapped, span_at(start, size), NULL, NULL)))
-            continue;
-        unlock();
-    }
-    if (!lock_if_checking())
-        return;
-    struct buffer *buffer = buffer_holding(span_at(start, 1));
+    struct buffer *buffer = buffer_holding(span);
     if (buffer)
         tdelete(buffer, &known.buffers, compare_spans);
     free(buffer);
-    unlock();
 }
 
-void host_memory_written(const void *start, const void *source, size_t size)
+static void note_written(struct span span, const void *source)
 {
-    if (!size || !lock_if_checking())
-        return;
-    uint8_t *bits = bits_of(span_at(start, size));
+    size_t size = span.end - span.start;
+    uint8_t *bits = bits_of(span);
     const uint8_t *source_bits = source ? bits_of(span_at(source, size)) : NULL;
-    struct buffer *buffer = buffer_holding(span_at(start, size));
+    struct buffer *buffer = buffer_holding(span);
     if (bits && source_bits)
         memmove(bits, source_bits, size);
     else if (bits && size == buffer->span.end - buffer->span.start)
         buffer->is_all_written = true;
     else if (bits)
         memset(bits, 0xff, size);
+}
+
+void note_memory_event(const struct memory_event *event)
+{
+    struct span span = span_at(event->start, event->size);
+    if (!event->size)
+        return;
+    lock();
+    if (event->kind == MEMORY_ALLOCATED)
+        note_allocated(span);
+    else if (event->kind == MEMORY_FREED)
+        note_freed(span);
+    else
+        note_written(span, event->source);
     unlock();
 }
 
-uint8_t *host_memory_written_bits(const void *start, size_t size)
+uint8_t *written_bits_of(const void *start, size_t size)
 {
-    if (!lock_if_checking())
-        return NULL;
+    lock();
     uint8_t *bits = bits_of(span_at(start, size));
     unlock();
     return bits;
-}
-
-void host_memory_launching(const struct launch_request *request)
-{
-    if (!(options()->check & CHECK_UNINITIALIZED) || request->code->variant.faithful)
-        return;
-    for (size_t i = 0; i < request->object_count; i++)
-        if (!(request->objects[i].flags & MEMORY_READ_ONLY))
-            host_memory_written(request->objects[i].base, NULL, request->objects[i].size);
-}
-
-void host_memory_mapped(struct span *range)
-{
-    lock();
-    spans_add(&known.mapped, range);
-    known.has_mapped = true;
-    unlock();
-}
-
-void host_memory_unmapped(const void *start)
-{
-    lock();
-    forget_mapped(spans_starting_at(known.mapped, start));
-    unlock();
-}
-
-bool host_memory_is_mapped(const void *start, size_t size)
-{
-    if (!known.has_mapped)
-        return false;
-    lock();
-    bool is_mapped = spans_overlapping(known.mapped, span_at(start, size), NULL, NULL);
-    unlock();
-    return is_mapped;
 }

@@ -104,7 +104,7 @@ struct knowledge **new_deposit(struct group_order *group, enum domain domain, ui
 }
 
 void order_begin_group(struct order *order, struct group_order *group,
-                       const struct observed_group *place)
+                       const struct group_place *place)
 {
     *group = (struct group_order){
         .launch = order,

@@ -42,7 +42,7 @@ struct outlook {
 
 struct group_order {
     struct order *launch;
-    const struct observed_group *place;
+    const struct group_place *place;
     uint64_t first_agent;
     uint64_t now, last_barrier_time;
     struct outlook outlooks[DOMAIN_COUNT];
@@ -59,7 +59,7 @@ struct group_order {
 void order_begin_launch(struct order *order, struct check *check, unsigned domains);
 /* `group` is zeroed, or has served another work-group of the launch. */
 void order_begin_group(struct order *order, struct group_order *group,
-                       const struct observed_group *place);
+                       const struct group_place *place);
 void order_end_group(struct group_order *group);
 
 /* Whether an access by another work-item happens before what `item` does now. */

@@ -6,7 +6,6 @@
  * own, or into one of several that overlap. Such strays are remembered by where they lie. */
 #include "device/check/spares.h"
 #include "device/check/trace_origins.h"
-#include "device/options/options.h"
 
 #include <string.h>
 
@@ -31,7 +30,7 @@ struct origins {
 struct group_origins {
     struct spare spare;
     struct origins *launch;
-    const struct observed_group *place;
+    const struct group_place *place;
     uint32_t rows[];
 };
 
@@ -180,7 +179,7 @@ static void add_target(struct group_origins *group, const struct step *step,
                 (object ? object_address(check, group->place, step->lanes.base + lane, object) : 0);
     }
     check->targets.items[check->targets.count++] =
-        (struct target){object, lanes, lanes & ~outside, bits};
+        (struct accessed){object, lanes, lanes & ~outside, bits};
 }
 
 static void add_targets_by_lane(struct group_origins *group, const struct step *step)
@@ -262,6 +261,7 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     const uint64_t *size = observed->request->range.enqueued_size;
     check->request = observed->request;
     check->module = observed->module;
+    check->wanted = observed->options->check;
     check->slots = observed->slots;
     check->arena = observed->arena;
     check->items = (uint32_t)(size[0] * size[1] * size[2]);
@@ -275,7 +275,7 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     return true;
 }
 
-static bool begin_group(void *launch_state, const struct observed_group *place, void **state)
+static bool begin_group(void *launch_state, const struct group_place *place, void **state)
 {
     struct origins *launch = launch_state;
     size_t bytes = (size_t)launch->row_count * launch->check.items * sizeof(uint32_t);
@@ -300,9 +300,9 @@ static enum launch_result end_launch(void *state, enum launch_result result)
     return result;
 }
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->check & CHECKS_OF_KERNELS;
+    return options->check & CHECKS_OF_KERNELS;
 }
 
 const struct observer origins_observer = {

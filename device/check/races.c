@@ -2,7 +2,6 @@
  * atomic, and neither happens before the other. order.h says what happens before what, and
  * history.h what is remembered. */
 #include "device/check/regions.h"
-#include "device/options/options.h"
 
 #include <string.h>
 
@@ -166,7 +165,7 @@ static void enter_history(struct group_races *group, const struct step *step,
     });
 }
 
-static bool is_shared(const struct target *target)
+static bool is_shared(const struct accessed *target)
 {
     return target->valid && target->object->space != IR_PRIVATE;
 }
@@ -194,7 +193,7 @@ static uint64_t lanes_that_wrote(const struct step *step, uint64_t lanes)
 }
 
 static void synchronise(struct group_races *group, const struct step *step,
-                        const struct target *target, uint64_t wrote)
+                        const struct accessed *target, uint64_t wrote)
 {
     struct races *launch = group->launch;
     struct region *region = region_of(&launch->regions, target->object);
@@ -289,12 +288,12 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
         .keeps_everyone = launch->order.has_partial_barriers || launch->order.has_acquires,
         .lists.arena = check->arena,
     };
-    launch->reports_same_value = options()->check & CHECK_SAME_VALUE;
+    launch->reports_same_value = check->wanted & CHECK_SAME_VALUE;
     *state = launch;
     return true;
 }
 
-static bool begin_group(void *launch_state, const struct observed_group *place, void **state)
+static bool begin_group(void *launch_state, const struct group_place *place, void **state)
 {
     struct races *launch = launch_state;
     uint32_t count = launch->regions.local.count;
@@ -323,9 +322,9 @@ static void end_group(void *state, bool finished)
         history_condense(&(*region)->history);
 }
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->check & CHECKS_OF_RACES;
+    return options->check & CHECKS_OF_RACES;
 }
 
 const struct observer race_checker = {

@@ -20,7 +20,7 @@ static struct checked_object *add_object(struct check *check, struct checked_obj
 static struct checked_object *add_memory(struct check *check, const struct memory_object *memory,
                                          const char *kind, const char *name)
 {
-    bool is_mapped = host_memory_is_mapped(memory->base, memory->size);
+    bool is_mapped = check->request->is_mapped(memory->base, memory->size);
     return add_object(
         check, (struct checked_object){
                    .kind = kind,
@@ -29,7 +29,7 @@ static struct checked_object *add_memory(struct check *check, const struct memor
                    .start = (uintptr_t)memory->base,
                    .size = memory->size,
                    .flags = (memory->flags & ~MEMORY_MAPPED) | (is_mapped ? MEMORY_MAPPED : 0),
-                   .written_bits = host_memory_written_bits(memory->base, memory->size),
+                   .written_bits = written_bits_of(memory->base, memory->size),
                });
 }
 
@@ -138,7 +138,7 @@ static struct checked_object *find_unnamed(struct check *check, uint64_t address
     return object;
 }
 
-struct checked_object *object_at(struct check *check, const struct observed_group *group,
+struct checked_object *object_at(struct check *check, const struct group_place *group,
                                  uint32_t item, uint64_t address)
 {
     if (address < LOWEST_ADDRESS || address > HIGHEST_ADDRESS)

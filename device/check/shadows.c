@@ -1,7 +1,7 @@
-/* Finds the values that could have doubt, and carries it from operands to results. */
+/* Finds the values that could have undefined bits, and carries those from operands to results. */
 #include "device/check/shadows.h"
 
-#include "device/check/doubt.h"
+#include "device/check/undefined_bits.h"
 
 bool may_reach_unwritten(const struct check *check, const struct ir_op *access)
 {
@@ -9,8 +9,8 @@ bool may_reach_unwritten(const struct check *check, const struct ir_op *access)
     return !object || object->space != IR_GLOBAL || object->written_bits;
 }
 
-static bool may_have_doubt(const struct check *check, const uint32_t *places,
-                           const struct ir_op *op)
+static bool may_have_undefined_bits(const struct check *check, const uint32_t *places,
+                                    const struct ir_op *op)
 {
     if (op->type == IR_VOID || op->code == IR_PRINT)
         return false;
@@ -39,7 +39,7 @@ void plan_shadows(struct shadow_plan *plan, struct check *check)
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t id = 0; id < module->op_count; id++) {
-            if (plan->places[id] || !may_have_doubt(check, plan->places, module->ops[id]))
+            if (plan->places[id] || !may_have_undefined_bits(check, plan->places, module->ops[id]))
                 continue;
             struct home home = slots->homes[id];
             plan->places[id] =
@@ -49,15 +49,16 @@ void plan_shadows(struct shadow_plan *plan, struct check *check)
     }
 }
 
-void add_doubt(const struct shadow_plan *plan, struct shadow *shadow, unsigned lane,
-               struct doubt doubt)
+void add_undefined_bits(const struct shadow_plan *plan, struct shadow *shadow, unsigned lane,
+                        struct undefined_bits undefined)
 {
-    if (!doubt.bits)
+    if (!undefined.bits)
         return;
     if (!shadow->by_lane)
-        shadow->by_lane = ARENA_NEW(plan->check->arena, struct doubt, plan->check->module->width);
+        shadow->by_lane =
+            ARENA_NEW(plan->check->arena, struct undefined_bits, plan->check->module->width);
     shadow->lanes |= lane_bit(lane);
-    shadow->by_lane[lane] = doubt;
+    shadow->by_lane[lane] = undefined;
 }
 
 static void copy_shadow(const struct shadow_plan *plan, struct shadow *to,
@@ -65,14 +66,15 @@ static void copy_shadow(const struct shadow_plan *plan, struct shadow *to,
 {
     to->lanes &= ~lanes;
     EACH_LANE (lane, from->lanes & lanes)
-        add_doubt(plan, to, lane, from->by_lane[lane]);
+        add_undefined_bits(plan, to, lane, from->by_lane[lane]);
 }
 
-static struct doubt doubt_in_lane(struct shadows shadows, const struct step *step, unsigned lane)
+static struct undefined_bits undefined_bits_in_lane(struct shadows shadows, const struct step *step,
+                                                    unsigned lane)
 {
     const struct ir_op *op = step->op;
     uint64_t values[3] = {0}, bits[3] = {0};
-    struct doubt result = {0};
+    struct undefined_bits result = {0};
     for (unsigned i = op->operand_count; i--;) {
         const struct shadow *operand = shadow_of(shadows, op->operands[i]);
         values[i] = operand_values(step, i)[lane];
@@ -82,39 +84,40 @@ static struct doubt doubt_in_lane(struct shadows shadows, const struct step *ste
         if (op->code != IR_SELECT || i != (operand_values(step, 0)[lane] ? 2 : 1) || !result.bits)
             result = operand->by_lane[lane];
     }
-    result.bits = doubt_of_result(op, values, bits);
+    result.bits = undefined_bits_of_result(op, values, bits);
     return result;
 }
 
 /* What comes from an inactive lane is unspecified, but no fault of an unwritten value. */
-static struct doubt doubt_across_lanes(struct shadows shadows, const struct step *step,
-                                       unsigned lane)
+static struct undefined_bits undefined_bits_across_lanes(struct shadows shadows,
+                                                         const struct step *step, unsigned lane)
 {
     const struct ir_op *op = step->op;
     const struct shadow *given = shadow_of(shadows, op->operands[0]);
-    uint64_t doubtful = given->lanes & step->lanes.mask;
+    uint64_t undefined_lanes = given->lanes & step->lanes.mask;
     if (op->code == IR_SHUFFLE) {
         const struct shadow *choice = shadow_of(shadows, op->operands[1]);
         uint64_t source = operand_values(step, 1)[lane] % shadows.plan->check->module->width;
         if (!(choice->lanes >> lane & 1))
-            return doubtful >> source & 1 ? given->by_lane[source] : (struct doubt){0};
+            return undefined_lanes >> source & 1 ? given->by_lane[source]
+                                                 : (struct undefined_bits){0};
         given = choice;
-        doubtful = lane_bit(lane);
+        undefined_lanes = lane_bit(lane);
     } else if (op->code != IR_BALLOT) {
-        doubtful &= lanes_combined(op, step->lanes.mask, lane);
+        undefined_lanes &= lanes_combined(op, step->lanes.mask, lane);
     }
-    if (!doubtful)
-        return (struct doubt){0};
-    struct doubt doubt = given->by_lane[first_lane(doubtful)];
-    doubt.bits = op->code == IR_BALLOT ? doubtful : ir_wrap(op->type, UINT64_MAX);
-    return doubt;
+    if (!undefined_lanes)
+        return (struct undefined_bits){0};
+    struct undefined_bits undefined = given->by_lane[first_lane(undefined_lanes)];
+    undefined.bits = op->code == IR_BALLOT ? undefined_lanes : ir_wrap(op->type, UINT64_MAX);
+    return undefined;
 }
 
-void pass_doubt(struct shadows shadows, const struct step *step)
+void pass_undefined_bits(struct shadows shadows, const struct step *step)
 {
     const struct ir_op *op = step->op;
     struct shadow *result = shadow_of(shadows, op);
-    uint64_t lanes = step->lanes.mask, doubtful = 0;
+    uint64_t lanes = step->lanes.mask, undefined_lanes = 0;
     result->lanes &= ~lanes;
     if (op->code == IR_PART) {
         copy_shadow(shadows.plan, result, shadow_of(shadows, op->operands[0]) + op->immediate,
@@ -122,27 +125,31 @@ void pass_doubt(struct shadows shadows, const struct step *step)
         return;
     }
     for (unsigned i = 0; i < op->operand_count; i++)
-        doubtful |= shadow_of(shadows, op->operands[i])->lanes & lanes;
+        undefined_lanes |= shadow_of(shadows, op->operands[i])->lanes & lanes;
     if (op->code == IR_UNDEFINED)
         EACH_LANE (lane, lanes)
-            add_doubt(shadows.plan, result, lane,
-                      (struct doubt){ir_wrap(op->type, UINT64_MAX), .source = op});
-    else if (doubtful && ir_effect_of(op) == EFFECT_LANES)
+            add_undefined_bits(
+                shadows.plan, result, lane,
+                (struct undefined_bits){ir_wrap(op->type, UINT64_MAX), .source = op});
+    else if (undefined_lanes && ir_effect_of(op) == EFFECT_LANES)
         EACH_LANE (lane, lanes)
-            add_doubt(shadows.plan, result, lane, doubt_across_lanes(shadows, step, lane));
+            add_undefined_bits(shadows.plan, result, lane,
+                               undefined_bits_across_lanes(shadows, step, lane));
     else
-        EACH_LANE (lane, doubtful)
-            add_doubt(shadows.plan, result, lane, doubt_in_lane(shadows, step, lane));
+        EACH_LANE (lane, undefined_lanes)
+            add_undefined_bits(shadows.plan, result, lane,
+                               undefined_bits_in_lane(shadows, step, lane));
 }
 
-void pass_doubt_to_phis(struct shadows shadows, uint64_t lanes, const struct ir_block *to,
-                        unsigned edge)
+void pass_undefined_bits_to_phis(struct shadows shadows, uint64_t lanes, const struct ir_block *to,
+                                 unsigned edge)
 {
     const struct shadow_plan *plan = shadows.plan;
-    uint64_t doubtful = 0;
+    uint64_t undefined_lanes = 0;
     IR_EACH_PHI (phi, to)
-        doubtful |= shadow_of(shadows, phi)->lanes | shadow_of(shadows, phi->operands[edge])->lanes;
-    if (!(doubtful & lanes))
+        undefined_lanes |=
+            shadow_of(shadows, phi)->lanes | shadow_of(shadows, phi->operands[edge])->lanes;
+    if (!(undefined_lanes & lanes))
         return;
     IR_EACH_PHI (phi, to)
         copy_shadow(plan, &plan->saved[phi->id - to->first->id],

@@ -2,9 +2,9 @@
  * is stored to global memory. Until then it may be copied and computed with.
  *
  * Memory has a shadow of the bits that were written, and values have the opposite (shadows.h). */
+#include "device/check/host_memory.h"
 #include "device/check/shadows.h"
 #include "device/check/spares.h"
-#include "device/options/options.h"
 
 #include <string.h>
 
@@ -67,24 +67,25 @@ static inline void set_unwritten_bits(uint8_t *bits, unsigned bytes, uint64_t un
 static void report_use(struct check *check, const struct step *step, const struct shadow *shadow,
                        uint64_t lanes, const char *use)
 {
-    const struct doubt *doubt = &shadow->by_lane[first_lane(lanes)];
+    const struct undefined_bits *undefined = &shadow->by_lane[first_lane(lanes)];
     const struct checked_object *object =
-        doubt->object ? doubt->object
-                      : object_from(check, check->variable_origins[doubt->source->immediate - 1]);
+        undefined->object
+            ? undefined->object
+            : object_from(check, check->variable_origins[undefined->source->immediate - 1]);
     struct fault_site site = {"uninitialized", use, step->op, .object = object};
     struct report *report = count_fault(check, site, __builtin_popcountll(lanes));
     if (!report)
         return;
-    if (!doubt->object && strcmp(object->name, "retval") == 0)
+    if (!undefined->object && strcmp(object->name, "retval") == 0)
         report_summary(report, "the result of a function that returned none %s", use);
     else
         report_summary(report, "a value that was never written %s: it comes from %s", use,
-                       doubt->object && !object->is_ours
-                           ? report_offset(report, object, doubt->offset)
+                       undefined->object && !object->is_ours
+                           ? report_offset(report, object, undefined->offset)
                            : report_object(report, object));
     report_actor(report, check, step->op, actor_of(step, first_lane(lanes)), "used");
-    if (doubt->object && location_near(doubt->source) != location_near(step->op))
-        report_note(report, location_near(doubt->source), "read here");
+    if (undefined->object && location_near(undefined->source) != location_near(step->op))
+        report_note(report, location_near(undefined->source), "read here");
 }
 
 static void judge_operand(struct group_unwritten *group, const struct step *step, unsigned index,
@@ -95,8 +96,8 @@ static void judge_operand(struct group_unwritten *group, const struct step *step
         report_use(group->launch->plan.check, step, shadow, shadow->lanes & step->lanes.mask, use);
 }
 
-static void load_doubt(struct group_unwritten *group, const struct step *step,
-                       const struct target *target, struct written written)
+static void load_undefined_bits(struct group_unwritten *group, const struct step *step,
+                                const struct accessed *target, struct written written)
 {
     const struct shadow_plan *plan = &group->launch->plan;
     const uint64_t *offsets = plan->check->targets.offsets;
@@ -107,14 +108,14 @@ static void load_doubt(struct group_unwritten *group, const struct step *step,
             uint64_t offset = offsets[lane] + i * bytes;
             uint64_t bits = unwritten_bits(written.bits + lane * written.stride + offset, bytes);
             if (__builtin_expect(bits != 0, false))
-                add_doubt(plan, shadow_of(shadows_of(group, step), op) + i, lane,
-                          (struct doubt){bits, op, target->object, offset});
+                add_undefined_bits(plan, shadow_of(shadows_of(group, step), op) + i, lane,
+                                   (struct undefined_bits){bits, op, target->object, offset});
         }
 }
 
 /* Global memory counts as written afterwards, so that one fault makes one report. */
-static void store_doubt(struct group_unwritten *group, const struct step *step,
-                        const struct target *target, struct written written)
+static void store_undefined_bits(struct group_unwritten *group, const struct step *step,
+                                 const struct accessed *target, struct written written)
 {
     struct check *check = group->launch->plan.check;
     const struct ir_op *op = step->op;
@@ -122,57 +123,60 @@ static void store_doubt(struct group_unwritten *group, const struct step *step,
     uint64_t reported = op->flags & IR_COPY ? UINT64_MAX : 0;
     for (unsigned i = 0; i < op->components; i++) {
         const struct shadow *stored = shadow_of(shadows_of(group, step), op->operands[1 + i]);
-        uint64_t doubtful = stored->lanes & target->valid;
+        uint64_t undefined_lanes = stored->lanes & target->valid;
         if (target->object->space == IR_GLOBAL) {
-            if (doubtful & ~reported)
-                report_use(check, step, stored, doubtful & ~reported, "is stored to global memory");
-            reported |= doubtful;
-            doubtful = 0;
+            if (undefined_lanes & ~reported)
+                report_use(check, step, stored, undefined_lanes & ~reported,
+                           "is stored to global memory");
+            reported |= undefined_lanes;
+            undefined_lanes = 0;
         }
         EACH_LANE (lane, written.bits ? target->valid : 0)
             set_unwritten_bits(written.bits + lane * written.stride + check->targets.offsets[lane] +
                                    i * bytes,
-                               bytes, doubtful >> lane & 1 ? stored->by_lane[lane].bits : 0);
+                               bytes, undefined_lanes >> lane & 1 ? stored->by_lane[lane].bits : 0);
     }
 }
 
-/* Returns the doubt of what one lane's atomic leaves in memory, given that of what it found. */
-static struct doubt doubt_after_atomic(struct shadows shadows, const struct step *step,
-                                       unsigned lane, struct doubt old)
+/* Returns the undefined bits of what one lane's atomic leaves in memory, given those of what it
+ * found. */
+static struct undefined_bits undefined_bits_after_atomic(struct shadows shadows,
+                                                         const struct step *step, unsigned lane,
+                                                         struct undefined_bits old)
 {
     const struct ir_op *op = step->op;
     enum ir_combine what = IR_ATOMIC_WHAT(op->immediate);
-    struct doubt doubt =
-        what == IR_ATOMIC_STORE || what == IR_ATOMIC_EXCHANGE ? (struct doubt){0} : old;
+    struct undefined_bits undefined =
+        what == IR_ATOMIC_STORE || what == IR_ATOMIC_EXCHANGE ? (struct undefined_bits){0} : old;
     for (unsigned i = 1; i < op->operand_count; i++) {
         const struct shadow *operand = shadow_of(shadows, op->operands[i]);
         bool is_guess = what == IR_ATOMIC_COMPARE_EXCHANGE && i == 1;
-        if (operand->lanes >> lane & 1 && !doubt.bits && !is_guess)
-            doubt = operand->by_lane[lane];
+        if (operand->lanes >> lane & 1 && !undefined.bits && !is_guess)
+            undefined = operand->by_lane[lane];
     }
     uint64_t given = operand_values(step, op->operand_count - 1)[lane];
     if (old.bits && (what == IR_COMBINE_AND || what == IR_COMBINE_OR))
-        doubt.bits &= what == IR_COMBINE_AND ? given : ~given;
-    return doubt;
+        undefined.bits &= what == IR_COMBINE_AND ? given : ~given;
+    return undefined;
 }
 
-static void update_doubt(struct group_unwritten *group, const struct step *step,
-                         const struct target *target, struct written written)
+static void update_undefined_bits(struct group_unwritten *group, const struct step *step,
+                                  const struct accessed *target, struct written written)
 {
     struct shadows shadows = shadows_of(group, step);
     struct check *check = shadows.plan->check;
     const struct ir_op *op = step->op;
-    struct doubt left[IR_MAX_WIDTH];
+    struct undefined_bits left[IR_MAX_WIDTH];
     struct shadow stored = {.by_lane = left};
     EACH_LANE (lane, target->valid) {
         uint64_t offset = check->targets.offsets[lane];
         uint8_t *bits = written.bits ? written.bits + lane * written.stride + offset : NULL;
-        struct doubt old = {bits ? unwritten_bits(bits, ir_bytes(op->type)) : 0, op, target->object,
-                            offset};
-        add_doubt(shadows.plan, shadow_of(shadows, op), lane, old);
+        struct undefined_bits old = {bits ? unwritten_bits(bits, ir_bytes(op->type)) : 0, op,
+                                     target->object, offset};
+        add_undefined_bits(shadows.plan, shadow_of(shadows, op), lane, old);
         if (!ir_access_writes(op))
             continue;
-        left[lane] = doubt_after_atomic(shadows, step, lane, old);
+        left[lane] = undefined_bits_after_atomic(shadows, step, lane, old);
         bool is_fault = left[lane].bits && target->object->space == IR_GLOBAL;
         stored.lanes |= (uint64_t)is_fault << lane;
         if (bits)
@@ -197,10 +201,10 @@ static void judge_address(struct group_unwritten *group, const struct step *step
         return;
     }
     EACH_LANE (lane, address->lanes & step->lanes.mask) {
-        struct doubt doubt = address->by_lane[lane];
-        doubt.bits = ir_wrap(op->type, UINT64_MAX);
+        struct undefined_bits undefined = address->by_lane[lane];
+        undefined.bits = ir_wrap(op->type, UINT64_MAX);
         for (unsigned i = 0; i < op->components; i++)
-            add_doubt(shadows.plan, shadow_of(shadows, op) + i, lane, doubt);
+            add_undefined_bits(shadows.plan, shadow_of(shadows, op) + i, lane, undefined);
     }
 }
 
@@ -216,11 +220,11 @@ static void after_access(struct group_unwritten *group, const struct step *step)
             continue;
         struct written written = written_of(group, step, target->object);
         if (op->code == IR_STORE)
-            store_doubt(group, step, target, written);
+            store_undefined_bits(group, step, target, written);
         else if (op->code == IR_ATOMIC)
-            update_doubt(group, step, target, written);
+            update_undefined_bits(group, step, target, written);
         else if (written.bits)
-            load_doubt(group, step, target, written);
+            load_undefined_bits(group, step, target, written);
     }
 }
 
@@ -229,7 +233,7 @@ static void after_op(void *state, const struct step *step)
     if (ir_is_access(step->op))
         after_access(state, step);
     else
-        pass_doubt(shadows_of(state, step), step);
+        pass_undefined_bits(shadows_of(state, step), step);
 }
 
 static void begin_variable(struct group_unwritten *group, const struct step *step)
@@ -258,10 +262,10 @@ static void before_op(void *state, const struct step *step)
 
 static void edge(void *state, const struct step *step, const struct ir_block *to, unsigned index)
 {
-    pass_doubt_to_phis(shadows_of(state, step), step->lanes.mask, to, index);
+    pass_undefined_bits_to_phis(shadows_of(state, step), step->lanes.mask, to, index);
 }
 
-static bool has_doubtful_phi(const struct shadow_plan *plan, const struct ir_block *block)
+static bool has_undefined_phi(const struct shadow_plan *plan, const struct ir_block *block)
 {
     if (block)
         IR_EACH_PHI (phi, block)
@@ -270,22 +274,22 @@ static bool has_doubtful_phi(const struct shadow_plan *plan, const struct ir_blo
     return false;
 }
 
-/* A built-in's branches only choose how to compute a result, which has the doubt anyway. */
+/* A built-in's branches only choose how to compute a result, which is undefined anyway. */
 static unsigned hooks_for(void *state, const struct ir_op *op)
 {
     const struct shadow_plan *plan = &((struct unwritten *)state)->plan;
-    bool uses_doubt = false;
+    bool uses_undefined_bits = false;
     for (unsigned i = 0; i < op->operand_count; i++)
-        uses_doubt |= plan->places[op->operands[i]->id] != 0;
+        uses_undefined_bits |= plan->places[op->operands[i]->id] != 0;
     if (ir_is_access(op))
-        return (uses_doubt || may_reach_unwritten(plan->check, op)) << HOOK_AFTER_OP;
+        return (uses_undefined_bits || may_reach_unwritten(plan->check, op)) << HOOK_AFTER_OP;
     if (ir_effect_of(op) == EFFECT_CONTROL)
-        return (uses_doubt && !(op->flags & IR_BUILT_IN)) << HOOK_BEFORE_OP |
-               (has_doubtful_phi(plan, op->block->successors[0]) ||
-                has_doubtful_phi(plan, op->block->successors[1]))
+        return (uses_undefined_bits && !(op->flags & IR_BUILT_IN)) << HOOK_BEFORE_OP |
+               (has_undefined_phi(plan, op->block->successors[0]) ||
+                has_undefined_phi(plan, op->block->successors[1]))
                    << HOOK_EDGE;
     if (ir_effect_of(op) == EFFECT_GATEWAY || is_note(op, IR_NOTE_IMAGE_ACCESS))
-        return uses_doubt << HOOK_BEFORE_OP;
+        return uses_undefined_bits << HOOK_BEFORE_OP;
     return is_note(op, IR_NOTE_UNWRITTEN) << HOOK_BEFORE_OP | (plan->places[op->id] != 0)
                                                                   << HOOK_AFTER_OP;
 }
@@ -300,7 +304,7 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
 
 /* A note begins the life of each of the user's private variables. The built-ins' own memory counts
  * as written from the start. */
-static bool begin_group(void *launch_state, const struct observed_group *place, void **state)
+static bool begin_group(void *launch_state, const struct group_place *place, void **state)
 {
     (void)place;
     struct unwritten *launch = launch_state;
@@ -330,14 +334,15 @@ static void end_group(void *state, bool finished)
     spare_give(&group->launch->spares, group);
 }
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->check & CHECK_UNINITIALIZED;
+    return options->check & CHECK_UNINITIALIZED;
 }
 
 const struct observer uninitialized_checker = {
     .is_wanted = is_wanted,
     .is_checker = true,
+    .memory_event = note_memory_event,
     .begin_launch = begin_launch,
     .begin_group = begin_group,
     .hooks_for = hooks_for,

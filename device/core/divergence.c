@@ -15,7 +15,7 @@ void table_reset(struct divergence_table *table, uint32_t width, uint32_t sub_gr
 
 uint64_t table_add(struct divergence_table *table, struct entry entry)
 {
-    struct entry *row = table_row(table, entry.sub_group);
+    struct entry *row = table_entries(table, entry.sub_group);
     unsigned count = table->counts[entry.sub_group], place = count;
     while (place && row[place - 1].next < entry.next)
         place--;
@@ -43,7 +43,7 @@ struct entry table_lowest_ready(const struct divergence_table *table, uint32_t s
 
 void table_take(struct divergence_table *table, struct entry entry)
 {
-    struct entry *row = table_row(table, entry.sub_group);
+    struct entry *row = table_entries(table, entry.sub_group);
     unsigned last = table->counts[entry.sub_group] - 1u, place = last;
     while (row[place].next != entry.next)
         place--;

@@ -18,18 +18,18 @@ struct divergence_table {
     uint32_t width, sub_groups;
     struct item_set ready, resting;
     uint8_t counts[MAX_SUB_GROUPS];
-    struct entry *entries; /* a row of `width` for each sub-group, highest pointer first */
+    struct entry *entries; /* room for `width` in each sub-group, highest pointer first */
 };
 
 #define NOWHERE UINT32_MAX
 
 /* `entry` points at each entry of a sub-group in turn, from the lowest pointer. */
-#define EACH_ENTRY(entry, table, row)                              \
-    for (struct entry *entry##_row = table_row(table, row),        \
-                      *entry = entry##_row + (table)->counts[row]; \
-         entry != entry##_row && (entry--, true);)
+#define EACH_ENTRY(entry, table, index)                              \
+    for (struct entry *entry##_end = table_entries(table, index),    \
+                      *entry = entry##_end + (table)->counts[index]; \
+         entry != entry##_end && (entry--, true);)
 
-static inline struct entry *table_row(const struct divergence_table *table, uint32_t sub_group)
+static inline struct entry *table_entries(const struct divergence_table *table, uint32_t sub_group)
 {
     return table->entries + sub_group * table->width;
 }

@@ -123,7 +123,7 @@ uint32_t gathering_behind(struct gathering *gathering, struct entry entry)
 {
     const struct divergence_table *table = gathering->table;
     unsigned count = table->counts[entry.sub_group];
-    uint32_t behind = count ? table_row(table, entry.sub_group)[count - 1].next - 1 : NOWHERE;
+    uint32_t behind = count ? table_entries(table, entry.sub_group)[count - 1].next - 1 : NOWHERE;
     if (count && behind == NOWHERE) /* they stand at the start of the kernel */
         return 0;
     if (!gathering->is_in_use)

@@ -26,8 +26,6 @@ void scheduler_reset(struct scheduler *scheduler, const struct ir_module *module
     gateway_reset(&scheduler->gateway, module->width);
     gathering_reset(&scheduler->gathering, module);
     scheduler->sub_group = 0;
-    scheduler->useful_turns = 0;
-    scheduler->restless = false;
 }
 
 void scheduler_admit(struct scheduler *scheduler, uint32_t sub_group, uint64_t lanes)
@@ -49,7 +47,9 @@ bool scheduler_take_from(struct scheduler *scheduler, uint32_t sub_group, struct
 {
     if (scheduler->gathering.is_in_use)
         gathering_settle(&scheduler->gathering, sub_group);
-    *entry = policy_choose(&scheduler->policy, &scheduler->table, sub_group);
+    struct policy *policy = &scheduler->policy;
+    *entry = policy->rules ? policy->rules->choose_entry(policy, &scheduler->table, sub_group)
+                           : table_lowest_ready(&scheduler->table, sub_group);
     if (entry->lanes)
         take(scheduler, *entry);
     return entry->lanes != 0;
@@ -58,8 +58,8 @@ bool scheduler_take_from(struct scheduler *scheduler, uint32_t sub_group, struct
 static bool take_by_policy(struct scheduler *scheduler, struct entry *entry)
 {
     uint32_t count = scheduler->table.sub_groups, first = scheduler->sub_group;
-    if (scheduler->policy.kind == POLICY_RANDOM)
-        first = (uint32_t)(turns_random(&scheduler->policy.chance) % count);
+    if (scheduler->policy.rules->mixes_sub_groups)
+        first = (uint32_t)choose(scheduler->policy.choices, count);
     for (uint32_t i = 0; i < count; i++)
         if (scheduler_take_from(scheduler, (first + i) % count, entry))
             return true;
@@ -69,7 +69,7 @@ static bool take_by_policy(struct scheduler *scheduler, struct entry *entry)
 
 static bool take_ready(struct scheduler *scheduler, struct entry *entry)
 {
-    if (scheduler->policy.kind != POLICY_SWITCHING)
+    if (scheduler->policy.rules)
         return take_by_policy(scheduler, entry);
     struct divergence_table *table = &scheduler->table;
     uint32_t item = item_set_next(&table->ready, scheduler->sub_group * table->width);
@@ -82,66 +82,6 @@ static bool take_ready(struct scheduler *scheduler, struct entry *entry)
     *entry = table_lowest_ready(table, item >> __builtin_ctz(table->width));
     take(scheduler, *entry);
     return true;
-}
-
-/* Whether a barrier holds up one of the awaited lanes, and cannot release without the company. */
-static bool blocks_awaited(const struct scheduler *scheduler, struct company company)
-{
-    const struct gateway *gateway = &scheduler->gateway;
-    struct lanes own = table_lanes(&scheduler->table, company.entry);
-    struct lanes awaited = with_mask(own, company.awaited);
-    for (uint32_t i = 0; i < gateway->barrier_count; i++) {
-        const struct barrier *barrier = &gateway->barriers[i];
-        if (!item_set_among(&barrier->waiting, awaited) && !item_set_among(&barrier->held, awaited))
-            continue;
-        struct item_set silent = item_set_without(
-            barrier->count ? &gateway->live : &barrier->registered, &barrier->signalled);
-        bool has_own = item_set_among(&silent, own);
-        item_set_remove(&silent, own);
-        if (has_own &&
-            (!barrier->count || item_set_count(&silent) < barrier->count - barrier->signals))
-            return true;
-    }
-    return false;
-}
-
-/* Lanes that wait for an earlier gather op are never first. A shuffle that would read a missing
- * lane comes last. */
-struct company scheduler_first_to_go(const struct scheduler *scheduler)
-{
-    const struct gathering *gathering = &scheduler->gathering;
-    struct item_set left = gathering->waiting;
-    struct company best = {0};
-    unsigned best_rank = 0;
-    EACH_ITEM (item, &left) {
-        struct company company = gathering_company(gathering, item);
-        struct lanes lanes = table_lanes(&scheduler->table, company.entry);
-        item_set_remove(&left, lanes);
-        unsigned rank = 1 + blocks_awaited(scheduler, company) + 2 * !company.reads_awaited;
-        if (rank > best_rank &&
-            !item_set_among(&gathering->waiting, with_mask(lanes, company.awaited))) {
-            best = company;
-            best_rank = rank;
-        }
-    }
-    return best;
-}
-
-/* When all lanes that do not wait at a gather op are stalled on barriers, none of them can come. */
-bool scheduler_free_gathered(struct scheduler *scheduler)
-{
-    struct divergence_table *table = &scheduler->table;
-    struct item_set was_waiting = scheduler->gathering.waiting;
-    for (uint32_t sub_group = 0; sub_group < table->sub_groups; sub_group++)
-        gathering_settle(&scheduler->gathering, sub_group);
-    if (!item_set_covers(&scheduler->gathering.waiting, &was_waiting))
-        return true;
-    if (!item_set_is_empty(&table->resting))
-        return false;
-    struct company company = scheduler_first_to_go(scheduler);
-    if (company.entry.lanes)
-        gathering_go_without(&scheduler->gathering, company);
-    return company.entry.lanes != 0;
 }
 
 bool scheduler_take(struct scheduler *scheduler, struct entry *entry)
@@ -182,29 +122,13 @@ void scheduler_split(struct scheduler *scheduler, uint32_t op, struct entry take
     scheduler_defer(scheduler, other);
 }
 
-/* A loop that gets work done is probably finite, and the code after it runs faster for all lanes.
- * So for a while the whole sub-group rests with it, and no lane runs ahead. Each work-group that
- * outlasts this tolerance halves it for the next. */
-static bool keeps_together(struct scheduler *scheduler, struct turns *turns, bool useful)
-{
-    if (!useful || scheduler->restless || scheduler->policy.kind == POLICY_STACK)
-        return false;
-    if (scheduler->useful_turns++ < turns->tolerance)
-        return true;
-    turns->tolerance /= 2;
-    return false;
-}
-
-void scheduler_give_up(struct scheduler *scheduler, struct turns *turns, struct entry entry,
-                       bool useful)
+void scheduler_rest(struct scheduler *scheduler, struct entry entry, bool with_sub_group)
 {
     struct divergence_table *table = &scheduler->table;
     struct lanes lanes = table_lanes(table, entry);
     table_add(table, entry);
-    if (keeps_together(scheduler, turns, useful))
+    if (with_sub_group)
         lanes.mask |= item_set_among(&table->ready, with_mask(lanes, first_lanes(table->width)));
-    else
-        scheduler->restless = true;
     item_set_remove(&table->ready, lanes);
     item_set_add(&table->resting, lanes);
     scheduler->listener.op = entry.next - 1;
@@ -273,11 +197,13 @@ bool scheduler_call(struct scheduler *scheduler, struct entry entry, const struc
     const struct ir_op_info *info = &ir_op_infos[op->code];
     struct gateway_call call = {
         .action = info->action, .barrier.bank = info->bank, .counted = info->traits & COUNTED};
-    bool is_gathered = scheduler->policy.kind != POLICY_STACK ||
-                       policy_gathers(&scheduler->policy, &scheduler->table, entry.sub_group, op);
+    const struct policy_rules *rules = scheduler->policy.rules;
+    bool reaches_gateway =
+        !rules || !rules->reaches_gateway ||
+        rules->reaches_gateway(&scheduler->policy, &scheduler->table, entry.sub_group, op);
     table_add(&scheduler->table, entry);
     scheduler->listener.op = op->id;
-    if (!is_gathered) {
+    if (!reaches_gateway) {
         ANNOUNCE(&scheduler->listener, .kind = CORE_STALL, .lanes = lanes,
                  .barrier = {BANK_SUB_GROUP, entry.sub_group});
         return true;
@@ -322,44 +248,9 @@ enum round_end scheduler_round_end(const struct scheduler *scheduler)
     return item_set_is_empty(&scheduler->table.resting) ? ROUND_DEADLOCK : ROUND_RESTING;
 }
 
-/* One lane in 2, 4, ... or 64. */
-static uint64_t random_lanes(struct turns *turns)
+void scheduler_wake(struct scheduler *scheduler, struct lanes lanes)
 {
-    uint64_t lanes = turns_random(turns);
-    for (uint64_t halvings = turns_random(turns) % 6; halvings; halvings--)
-        lanes &= turns_random(turns);
-    return lanes;
-}
-
-/* Lanes that try locks in opposite orders would stay in step for ever, unless a round now and then
- * splits their entry by a random mask. In a crowd, only a sparse one lets a lane through. */
-static bool splits_round(const struct scheduler *scheduler, struct turns *turns)
-{
-    enum { ROUNDS_PER_SPLIT = 4 };
-    return turns && scheduler->restless && turns_random(turns) % ROUNDS_PER_SPLIT == 0;
-}
-
-void scheduler_start_round(struct scheduler *scheduler, struct turns *turns)
-{
-    struct divergence_table *table = &scheduler->table;
-    bool splits = splits_round(scheduler, turns);
-    for (unsigned i = 0; i * 64 < table->sub_groups * table->width; i++) {
-        uint64_t woken = table->resting.words[i] & (splits ? random_lanes(turns) : UINT64_MAX);
-        table->ready.words[i] |= woken;
-        table->resting.words[i] &= ~woken;
-    }
-}
-
-bool scheduler_wake(struct scheduler *scheduler, uint32_t sub_group, struct turns *turns)
-{
-    struct divergence_table *table = &scheduler->table;
-    struct lanes woken = {first_lanes(table->width), sub_group * table->width};
-    woken.mask = item_set_among(&table->resting, woken);
-    if (!woken.mask)
-        return false;
-    if (splits_round(scheduler, turns))
-        woken.mask &= random_lanes(turns);
-    item_set_add(&table->ready, woken);
-    item_set_remove(&table->resting, woken);
-    return true;
+    lanes.mask = item_set_among(&scheduler->table.resting, lanes);
+    item_set_remove(&scheduler->table.resting, lanes);
+    item_set_add(&scheduler->table.ready, lanes);
 }

@@ -17,9 +17,7 @@ struct scheduler {
     struct gathering gathering;
     struct listener listener;
     struct policy policy;
-    uint32_t sub_group;    /* that ran last */
-    uint32_t useful_turns; /* used up so far */
-    bool restless;         /* it spins, or has looked like it for a long time */
+    uint32_t sub_group; /* that ran last */
 };
 
 /* For work-groups of up to `most_items`, a multiple of 64. The scheduler must not move afterwards.
@@ -57,9 +55,11 @@ void scheduler_defer(struct scheduler *scheduler, struct entry entry);
 /* The two sides of the branch `op` are. */
 void scheduler_split(struct scheduler *scheduler, uint32_t op, struct entry taken,
                      struct entry other);
-/* The entry has used up its turn, which turns_judge found `useful` or not. */
-void scheduler_give_up(struct scheduler *scheduler, struct turns *turns, struct entry entry,
-                       bool useful);
+/* The entry has used up its turn, and rests until it is woken; if asked, so does all that is ready
+ * in its sub-group. */
+void scheduler_rest(struct scheduler *scheduler, struct entry entry, bool with_sub_group);
+/* Those of the lanes that are resting become ready. */
+void scheduler_wake(struct scheduler *scheduler, struct lanes lanes);
 
 /* These return false on a misuse of the gateway. The entry stands just after `op`, and `operands`
  * holds the values of its operands, by lane. */
@@ -81,8 +81,3 @@ enum round_end {
 };
 
 enum round_end scheduler_round_end(const struct scheduler *scheduler);
-
-/* Makes the resting lanes ready. With `turns`, a random part of them may sit this round out. */
-void scheduler_start_round(struct scheduler *scheduler, struct turns *turns);
-/* The same for one sub-group. False if none of its lanes is resting. */
-bool scheduler_wake(struct scheduler *scheduler, uint32_t sub_group, struct turns *turns);

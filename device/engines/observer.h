@@ -7,37 +7,30 @@
  */
 #pragma once
 
-#include "device/core/scheduler.h"
-#include "device/device.h"
-#include "device/engines/interpreter/slots.h"
+#include "device/engines/slots.h"
+#include "device/progress/work_group.h"
+
+struct observer;
+struct residency;
 
 struct observed_launch {
     const struct launch_request *request;
     const struct ir_module *module;
+    const struct options *options;
     const struct slots *slots;
     uint32_t cores; /* the most host threads that will run it */
     /* Lasts until the last end_launch. When memory runs out it jumps out of the hook and fails the
      * launch. After begin_launch it is only for observers that need one core, and for no end hook.
      */
     struct arena *arena;
-    void *const *states; /* the observers' own, in the order of wanted_observers */
-};
-
-/* It stays valid, and in place, from begin_group to end_group. */
-struct observed_group {
-    uint64_t id[3], local_size[3];
-    uint64_t index; /* linear */
-    uint32_t items, sub_groups;
-    uint32_t core; /* below the launch's `cores` */
-    uint8_t *local_memory;
-    uint8_t *private_memory;           /* slots->private_stride bytes for each work-item */
-    const struct scheduler *scheduler; /* with the divergence table and the gateway */
+    const struct observer *const *observers; /* in the order in which they are told */
+    void *const *states;                     /* their own, in that order */
 };
 
 /* One op, for the lanes of one entry. Constants and phis are no steps. */
 struct step {
     const struct ir_op *op;
-    const struct observed_group *group;
+    const struct group_place *group;
     struct lanes lanes; /* `base` is the linear local ID of lane 0 */
     uint32_t sub_group;
     struct values values; /* for values_of: the op's operands, and its result afterwards */
@@ -47,14 +40,21 @@ enum hook { HOOK_BEFORE_OP, HOOK_ACCESS, HOOK_AFTER_OP, HOOK_EDGE, HOOK_COUNT };
 
 struct observer {
     /* Whether the options ask for it. If any is, all kernels are interpreted. */
-    bool (*is_wanted)(void);
+    bool (*is_wanted)(const struct options *options);
     bool is_checker; /* it needs a faithful variant, and sees only the kernels that are checked */
     bool needs_one_core;
+
+    /* Any thread may call this, during launches and between them. */
+    void (*memory_event)(const struct memory_event *event);
 
     /* Each sets `*state` for the hooks below, or leaves it NULL to sit this launch or work-group
      * out. False if memory runs out. Without begin_group, a work-group's state is the launch's. */
     bool (*begin_launch)(const struct observed_launch *launch, void **state);
-    bool (*begin_group)(void *launch_state, const struct observed_group *group, void **state);
+    bool (*begin_group)(void *launch_state, const struct group_place *group, void **state);
+
+    /* Runs the launch's work-groups in an order of its own, in place of the host's. It needs one
+     * core. */
+    void (*drive)(void *launch_state, struct residency *residency);
 
     /* A bit for each enum hook that is to be called for this op. Without it, all are. */
     unsigned (*hooks_for)(void *launch_state, const struct ir_op *op);
@@ -78,9 +78,6 @@ struct observer {
 };
 
 enum { MAX_OBSERVERS = 16 };
-
-/* Those that are wanted for a kernel, in the order in which they are told. It ends with NULL. */
-const struct observer *const *wanted_observers(const char *kernel);
 
 /* The launch state of another observer, which stands earlier in the list. NULL if it has none. */
 void *state_of_observer(const struct observed_launch *launch, const struct observer *observer);

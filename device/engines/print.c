@@ -2,7 +2,7 @@
 #include "device/engines/print.h"
 
 #include "compiler/ir/spelling.h"
-#include "device/device.h"
+#include "device/base/request.h"
 #include "device/engines/interpreter/arithmetic.h"
 
 #include <limits.h>
@@ -205,7 +205,7 @@ static void write_out(const char *text, size_t length)
 /* What cannot be kept for later is written at once. */
 static void collect(struct printer *printer, const char *text, size_t length)
 {
-    size_t size = device_limits()->print_bytes;
+    size_t size = printer->size;
     pthread_mutex_lock(&printer->lock);
     if (!printer->text)
         printer->text = malloc(size);

@@ -1,431 +1,174 @@
-/* A core's life in a launch: admitting work-groups, running rounds, suspending and resuming. */
+/* The host's driver of residency, and the cores that wait for a launch. */
 #include "device/host/core.h"
 
-#include "device/model/cores.h"
-#include "device/options/options.h"
-#include "device/progress/deadlock.h"
+#include "device/base/clock.h"
+#include "device/host/guard.h"
 #include "device/progress/failure.h"
+#include "device/progress/residency.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    FIRST_INTERVAL = 8, /* rotations, before a core admits more work-groups */
     /* Extra rounds in a rotation, for each suspended work-group and at least. */
-    ENCORES_PER_GROUP = 4,
-    FEWEST_ENCORES = 16,
-    QUIET_ENCORES = 3,         /* in a row, before the next work-group gets its turn */
-    MOST_KEPT_BYTES = 8 << 20, /* of a register file, between launches */
+    EXTRA_ROUNDS_PER_GROUP = 4,
+    FEWEST_EXTRA_ROUNDS = 16,
+    QUIET_EXTRA_ROUNDS = 3, /* in a row, before the next work-group gets its turn */
 };
 
-static void start_turn(struct core *core, bool restless)
+struct core {
+    struct residency residency;
+    struct hosted_launch *hosted;
+    void *stack;
+    uint64_t engine_bytes; /* that `residency.engine_core` has room for */
+    struct core *next_idle;
+};
+
+static void help(struct job *job, uint32_t helper)
 {
-    core->progress += core->frame.changed;
-    core->frame.changed = 0;
-    core->turn_length = core->single_steps ? 1 : turns_draw(&core->turns, restless);
-    core->frame.turn_left = core->turn_length;
+    struct hosted_launch *hosted = (struct hosted_launch *)job;
+    if (queue_unclaimed(hosted->launch->queue))
+        core_serve(hosted, helper);
 }
 
-bool core_end_turn(struct core *core, const struct work_group *group)
+void ask_for_help(struct hosted_launch *hosted)
 {
-    bool useful =
-        !core->single_steps && turns_judge(&core->turns, core->turn_length, core->frame.changed);
-    core->turn_ops += (uint64_t)core->turn_length;
-    start_turn(core, group->scheduler.restless);
-    return useful;
+    hosted->has_asked_for_help = true;
+    hosted->job = (struct job){.help = help, .helpers_wanted = hosted->launch->cores - 1};
+    workers_offer(&hosted->host->workers, &hosted->job);
 }
 
-void core_trap(struct core *core, const struct work_group *group, const struct ir_op *op,
-               struct lanes lanes)
+static bool may_ask_for_help(const struct core *core)
 {
-    if (launch_fail(core->launch, LAUNCH_FAILED))
-        report_trap(core->launch, group, op, lanes);
-}
-
-void core_misuse(struct core *core, const struct work_group *group)
-{
-    const struct scheduler *scheduler = &group->scheduler;
-    if (scheduler->gateway.misuse.kind == MISUSE_NO_MEMORY || scheduler->gathering.is_out_of_memory)
-        launch_fail(core->launch, LAUNCH_NO_MEMORY);
-    else if (launch_fail(core->launch, LAUNCH_FAILED))
-        (scheduler->gathering.late.mask ? report_missed_shuffle : report_misuse)(core->launch,
-                                                                                 group);
-}
-
-void core_adopt(struct core *core, struct work_group *group)
-{
-    struct observed_group *place = &group->place;
-    uint32_t width = core->launch->module->width;
-    memcpy(place->id, core->frame.group_id, sizeof(place->id));
-    memcpy(place->local_size, core->frame.local_size, sizeof(place->local_size));
-    place->index = core->next_index - 1;
-    place->items = (uint32_t)(place->local_size[0] * place->local_size[1] * place->local_size[2]);
-    place->sub_groups = (place->items + width - 1) >> __builtin_ctz(width);
-    place->core = core->number;
-    group->state = ROUND_RESTING;
-    group->scheduler.listener.hear = NULL;
-    scheduler_reset(&group->scheduler, core->launch->module, place->sub_groups);
-}
-
-static void use_memory_of(struct core *core, struct work_group *group)
-{
-    core->frame.local_memory = group->place.local_memory;
-    core->frame.registers = group->registers;
-    core->frame.live = group->live;
-}
-
-/* If the launch is interrupted, the work-group is left as it stands, for a report. */
-static void run_round(struct core *core, struct work_group *group)
-{
-    struct launch *launch = core->launch;
-    struct entry entry;
-    uint64_t progress = core->progress;
-    while (!launch_is_interrupted(launch)) {
-        if (scheduler_take(&group->scheduler, &entry)) {
-            launch->engine->run_entry(core, group, entry);
-        } else if (!go_without_spinners(launch, &group->scheduler, ANY_SUB_GROUP)) {
-            group->state = scheduler_round_end(&group->scheduler);
-            break;
-        }
-    }
-    core->progress += core->frame.changed + (group->state == ROUND_FINISHED);
-    core->frame.changed = 0;
-    group->was_busy = core->progress != progress;
-    if (group->state == ROUND_DEADLOCK && launch_fail(launch, LAUNCH_FAILED))
-        report_barrier_deadlock(launch, group);
-}
-
-void core_enter(struct core *core, struct work_group *group)
-{
-    memcpy(core->frame.group_id, group->place.id, sizeof(group->place.id));
-    memcpy(core->frame.local_size, group->place.local_size, sizeof(group->place.local_size));
-    use_memory_of(core, group);
-}
-
-void core_resume(struct core *core, struct work_group *group)
-{
-    core_enter(core, group);
-    /* Lanes that only read cannot get in each other's way, and once split they may never run as one
-     * again. */
-    bool may_split = group->was_busy && !core->single_steps;
-    scheduler_start_round(&group->scheduler, may_split ? &core->turns : NULL);
-    start_turn(core, group->scheduler.restless);
-    run_round(core, group);
-}
-
-static void end_group(const struct core *core, struct work_group *group)
-{
-    if (core->launch->engine->end_group)
-        core->launch->engine->end_group(group);
-}
-
-static void suspend_first_spare(struct core *core)
-{
-    struct work_group *group = core->spares;
-    core->spares = group->next;
-    group->next = NULL;
-    *core->suspended_end = group;
-    core->suspended_end = &group->next;
-    core->suspended_count++;
-    core->launch->suspended_bytes += work_group_bytes(core->launch);
-    /* Work-groups that wait for one another are best started in order, and spread over cores. */
-    core->launch->most_in_chunk = 1;
-    if (core->number == 0)
-        launch_ask_for_help(core->launch);
-}
-
-static void retire(struct core *core, struct work_group **link)
-{
-    struct work_group *group = *link;
-    end_group(core, group);
-    *link = group->next;
-    if (!*link)
-        core->suspended_end = link;
-    core->suspended_count--;
-    core->launch->suspended_bytes -= work_group_bytes(core->launch);
-    group->next = core->spares;
-    core->spares = group;
-}
-
-static bool has_chunk(struct core *core)
-{
-    if (core->next_index < core->end_index)
-        return true;
-    if (!launch_claim(core->launch, core->number, &core->next_index, &core->end_index))
-        return false;
-    if (core->launch->policy.kind == POLICY_RANDOM) {
-        core->next_index =
-            policy_shuffle(core->next_index, core->launch->group_count, options()->seed);
-        core->end_index = core->next_index + 1;
-    }
-    const uint64_t *counts = core->frame.range.group_count;
-    uint64_t row = core->next_index / counts[0];
-    core->next_id[0] = core->next_index % counts[0];
-    core->next_id[1] = row % counts[1];
-    core->next_id[2] = row / counts[1];
-    return true;
-}
-
-/* A core may always hold one work-group, whatever the limit. */
-static bool has_room(const struct core *core)
-{
-    return !core->suspended_count ||
-           (core->launch->suspended_bytes >> 20 < options()->suspended_memory &&
-            core->suspended_count != options()->resident_groups);
-}
-
-bool core_can_admit(const struct core *core)
-{
-    return (core->next_index < core->end_index || launch_unclaimed(core->launch)) && has_room(core);
+    return core->residency.core == 0 && core->hosted->launch->cores > 1 &&
+           !core->hosted->has_asked_for_help;
 }
 
 /* Starts work-groups until `wanted` of them have been suspended, or no more can be started. */
-static void admit(struct core *core, uint64_t wanted)
+static void start_groups(struct core *core, uint64_t wanted)
 {
-    struct launch *launch = core->launch;
-    while (wanted && !launch_is_interrupted(launch) && has_room(core) && has_chunk(core)) {
-        if (!core->spares && !(core->spares = work_group_new(launch, !core->suspended_count))) {
-            launch_fail(launch, LAUNCH_NO_MEMORY);
-            return;
-        }
-        struct work_group *group = core->spares;
-        use_memory_of(core, group);
-        start_turn(core, false);
-        core->progress++;
-        if (!launch->engine->start_groups(core, group))
+    struct residency *residency = &core->residency;
+    while (wanted && !launch_is_interrupted(residency->launch) && residency_can_start(residency)) {
+        if (may_ask_for_help(core) && residency->chunk.next == residency->chunk.end &&
+            clock_now() - core->hosted->start_time > WORTH_HELP)
+            ask_for_help(core->hosted);
+        struct work_group *group = residency_start(residency);
+        if (!group)
             continue;
-        run_round(core, group);
+        residency_run_round(residency, group);
         if (group->state == ROUND_FINISHED) {
-            end_group(core, group);
-        } else {
-            suspend_first_spare(core);
-            wanted--;
+            residency_retire(residency, &residency->spares);
+            continue;
         }
+        residency_keep(residency, group);
+        wanted--;
+        if (may_ask_for_help(core))
+            ask_for_help(core->hosted);
     }
-}
-
-struct work_group *core_start_group(struct core *core)
-{
-    struct launch *launch = core->launch;
-    if (!has_room(core) || !has_chunk(core))
-        return NULL;
-    if (!core->spares && !(core->spares = work_group_new(launch, !core->suspended_count))) {
-        launch_fail(launch, LAUNCH_NO_MEMORY);
-        return NULL;
-    }
-    struct work_group *group = core->spares;
-    if (!launch->engine->start_groups(core, group))
-        return NULL;
-    suspend_first_spare(core);
-    return group;
-}
-
-void core_retire(struct core *core, struct work_group *group)
-{
-    struct work_group **link = &core->suspended;
-    while (*link != group)
-        link = &(*link)->next;
-    retire(core, link);
 }
 
 /* A work-group that changes memory is likely to hold the lock or the ticket that the others wait
- * for, so it goes on while it does. Returns how many of the `encores` are left. */
-static uint64_t resume_while_busy(struct core *core, struct work_group *group, uint64_t encores)
+ * for, so it goes on while it does. Returns how many of the `extra` rounds are left. */
+static uint64_t resume_while_busy(struct residency *residency, struct work_group *group,
+                                  uint64_t extra)
 {
-    for (unsigned credit = 0;; credit--, encores--) {
-        core_resume(core, group);
+    for (unsigned credit = 0;; credit--, extra--) {
+        residency_resume(residency, group);
         if (group->was_busy)
-            credit = QUIET_ENCORES;
-        if (!credit || !encores || group->state != ROUND_RESTING)
-            return encores;
+            credit = QUIET_EXTRA_ROUNDS;
+        if (!credit || !extra || group->state != ROUND_RESTING)
+            return extra;
     }
 }
 
-static void rotate(struct core *core)
+static void rotate(struct residency *residency)
 {
-    uint64_t encores = FEWEST_ENCORES + ENCORES_PER_GROUP * core->suspended_count;
-    for (struct work_group **link = &core->suspended;
-         *link && !launch_is_interrupted(core->launch);) {
+    uint64_t extra = FEWEST_EXTRA_ROUNDS + EXTRA_ROUNDS_PER_GROUP * residency->count;
+    for (struct work_group **link = &residency->groups;
+         *link && !launch_is_interrupted(residency->launch);) {
         if ((*link)->state == ROUND_RESTING)
-            encores = resume_while_busy(core, *link, encores);
+            extra = resume_while_busy(residency, *link, extra);
         if ((*link)->state == ROUND_FINISHED)
-            retire(core, link);
+            residency_retire(residency, link);
         else
             link = &(*link)->next;
     }
 }
 
-/* Rotates until a work-group finishes, or it is time to admit more, which it then returns true for.
- * A long finite loop looks like a spin, so that takes `interval` rotations, unless the oldest
- * work-group is seen to go round in a circle. */
-static bool rotate_for(struct core *core, uint64_t interval)
+static void run_groups(struct residency *residency)
 {
-    uint64_t count = core->suspended_count;
-    for (uint64_t rotations = 1; !launch_is_interrupted(core->launch); rotations++) {
-        uint64_t progress = core->progress;
-        rotate(core);
-        core->turns.lull = core->progress == progress ? core->turns.lull + 1 : 0;
-        if (core->progress != progress)
-            deadlock_note_progress(core);
-        if (core->suspended_count < count)
-            return false;
-        if (!core_can_admit(core)) {
-            if (core->progress == progress)
-                deadlock_note_quiet(core);
-            else
-                deadlock_note_busy(core);
-            if (polling_is_due(core))
-                deadlock_look_for_polling(core);
-        } else if (rotations >= interval ||
-                   (rotations == FIRST_INTERVAL && goes_in_circles(core, core->suspended))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Each admission doubles the number of suspended work-groups, and adds half to the interval. */
-static void run_groups(void *argument)
-{
-    struct core *core = argument;
-    uint64_t interval = FIRST_INTERVAL;
-    for (admit(core, 1); core->suspended_count && !launch_is_interrupted(core->launch);) {
-        if (rotate_for(core, interval)) {
-            core->turns.lull = 0;
-            admit(core, core->suspended_count);
-            interval += interval < UINT32_MAX ? interval / 2 : 0;
-            deadlock_note_progress(core);
-        } else if (!core->suspended_count) {
-            admit(core, 1);
-            interval = FIRST_INTERVAL;
-        }
+    struct core *core = (struct core *)residency;
+    for (start_groups(core, 1); residency->count && !launch_is_interrupted(residency->launch);) {
+        rotate(residency);
+        if (!launch_is_interrupted(residency->launch))
+            start_groups(core, residency_end_rotation(residency) + !residency->count);
     }
 }
 
-static void run_groups_with_escape(void *argument)
+static void serve(void *residency)
 {
-    struct launch *launch = ((struct core *)argument)->launch;
-    if (setjmp(launch->out_of_memory))
-        launch_fail(launch, LAUNCH_NO_MEMORY);
-    else if (launch_is_timed(launch))
-        run_timed(argument);
+    const struct engine *engine = ((struct residency *)residency)->launch->engine;
+    if (engine->serve)
+        engine->serve(residency, run_groups);
     else
-        run_groups(argument);
+        run_groups(residency);
 }
 
-static int32_t print(struct frame *frame, const char *format, const void *arguments)
+static struct core *take_idle_core(struct host *host, uint32_t number)
 {
-    return printer_print(&((struct core *)frame)->launch->printer, format, arguments);
-}
-
-static void join(struct core *core, struct launch *launch, uint32_t number)
-{
-    const struct launch_request *request = launch->request;
-    core->frame = (struct frame){
-        .range = request->range,
-        .arguments = request->arguments,
-        .variables = request->code->variables,
-        .interrupt = (const volatile uint32_t *)&launch->interrupt,
-        .print = print,
-        .local_bytes = request->local_bytes,
-        .register_bytes = launch->register_bytes,
-        .stops = core->stops,
-    };
-    memcpy(core->frame.local_size, request->range.enqueued_size, sizeof(core->frame.local_size));
-    core->launch = launch;
-    core->number = number;
-    core->next_index = core->end_index = 0;
-    core->suspended_end = &core->suspended;
-    core->turns = turns_from_seed(options()->seed ^ (uint64_t)number << 48);
-    core->single_steps = false;
-    core->step.op = NULL;
-    if (core->spares && !work_group_suits(core->spares, launch)) {
-        work_group_free(core->spares);
-        core->spares = NULL;
-    }
-    deadlock_join(core);
-}
-
-/* Keeps one work-group's memory for the next launch, unless it is large. */
-static void leave(struct core *core)
-{
-    struct launch *launch = core->launch;
-    if (launch->interrupt == INTERRUPT_TIMEOUT) {
-        if (core->suspended && launch_fail(launch, LAUNCH_FAILED))
-            report_timeout(launch, core->suspended);
-        if (core->next_index < core->end_index || launch_unclaimed(launch))
-            launch->left_work = true;
-    }
-    deadlock_leave(core);
-    if (core->spares)
-        end_group(core, core->spares);
-    while (core->suspended)
-        retire(core, &core->suspended);
-    for (struct work_group **link = &core->spares, *group; (group = *link);) {
-        bool is_kept = link == &core->spares && group->is_fenced &&
-                       group->most_register_bytes <= MOST_KEPT_BYTES;
-        if (is_kept) {
-            link = &group->next;
-        } else {
-            *link = group->next;
-            work_group_free(group);
-        }
-    }
-}
-
-/* Cores that serve no launch. They keep their stacks and memory, and the one that a thread had last
- * is likely to be in its cache. */
-static struct idle_cores {
-    pthread_mutex_t lock;
-    struct core *first;
-} idle = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
-
-static void forget_idle_cores(void)
-{
-    idle = (struct idle_cores){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
-}
-
-__attribute__((constructor)) static void prepare_for_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_idle_cores);
-}
-
-static struct core *take_idle_core(uint32_t number)
-{
-    pthread_mutex_lock(&idle.lock);
-    struct core **link = &idle.first;
-    while (*link && (*link)->number != number && (*link)->next)
-        link = &(*link)->next;
+    pthread_mutex_lock(&host->lock);
+    struct core **link = &host->idle_cores;
+    while (*link && (*link)->residency.core != number && (*link)->next_idle)
+        link = &(*link)->next_idle;
     struct core *core = *link;
     if (core)
-        *link = core->next;
-    pthread_mutex_unlock(&idle.lock);
-
-    if (!core && (core = calloc(1, sizeof(*core))) && !(core->stack = guard_new_stack())) {
-        free(core);
-        return NULL;
-    }
-    return core;
+        *link = core->next_idle;
+    pthread_mutex_unlock(&host->lock);
+    return core ? core : calloc(1, sizeof(*core));
 }
 
-void core_serve(struct launch *launch, uint32_t number)
+/* False if memory runs out. */
+static bool equip(struct core *core, const struct launch *launch)
 {
-    struct core *core = take_idle_core(number);
-    if (!core) {
-        if (number == 0)
-            launch_fail(launch, LAUNCH_NO_MEMORY);
-        return;
+    if (core->engine_bytes < launch->core_bytes) {
+        free(core->residency.engine_core);
+        core->residency.engine_core = aligned_alloc(64, round_up(launch->core_bytes, 64));
+        core->engine_bytes = core->residency.engine_core ? launch->core_bytes : 0;
     }
-    join(core, launch, number);
-    struct fault fault;
-    void (*run)(void *) =
-        launch->watchers && launch->cores == 1 ? run_groups_with_escape : run_groups;
-    if (!guard_call(core->stack, run, core, &fault) && launch_fail(launch, LAUNCH_FAILED))
-        report_fault(core, &fault);
-    leave(core);
+    return core->residency.engine_core && (core->stack || (core->stack = guard_new_stack()));
+}
 
-    pthread_mutex_lock(&idle.lock);
-    core->next = idle.first;
-    idle.first = core;
-    pthread_mutex_unlock(&idle.lock);
+static void take_part(struct core *core, struct hosted_launch *hosted, uint32_t number)
+{
+    struct residency *residency = &core->residency;
+    struct launch *launch = hosted->launch;
+    struct fault fault;
+    core->hosted = hosted;
+    residency_join(residency, launch, number);
+    if (!guard_call(core->stack, serve, residency, &fault) && launch_fail(launch, LAUNCH_FAILED))
+        report_fault(launch,
+                     launch->engine->running_at(residency->engine_core, (uintptr_t)fault.address),
+                     &fault);
+    if (launch->interrupt == INTERRUPT_TIMEOUT) {
+        if (residency->groups && launch_fail(launch, LAUNCH_FAILED))
+            report_timeout(launch, residency->groups);
+        if (residency_can_start(residency))
+            hosted->left_work = true;
+    }
+    residency_leave(residency);
+}
+
+void core_serve(struct hosted_launch *hosted, uint32_t number)
+{
+    struct host *host = hosted->host;
+    struct core *core = take_idle_core(host, number);
+    if (core && equip(core, hosted->launch))
+        take_part(core, hosted, number);
+    else if (number == 0)
+        launch_fail(hosted->launch, LAUNCH_NO_MEMORY);
+    if (!core)
+        return;
+    pthread_mutex_lock(&host->lock);
+    core->next_idle = host->idle_cores;
+    host->idle_cores = core;
+    pthread_mutex_unlock(&host->lock);
 }

@@ -2,14 +2,8 @@
  * floating-point mode, and with faulting accesses caught whatever signals it blocks. */
 #pragma once
 
-#include <stdbool.h>
+#include "device/progress/engine.h"
 #include <stddef.h>
-
-struct fault {
-    bool has_address; /* the processor does not always tell */
-    bool is_write;
-    const void *address;
-};
 
 /* NULL if memory runs out. A stack is never freed. */
 void *guard_new_stack(void);

@@ -1,8 +1,8 @@
 /* The pool of worker threads, shared by all launches. */
 #include "device/host/workers.h"
 
+#include "compiler/base/arena.h"
 #include "device/base/clock.h"
-#include "device/device.h"
 
 #include <immintrin.h>
 #include <signal.h>
@@ -10,12 +10,10 @@
 /* A little longer than it takes to put a thread to sleep and wake it. */
 #define SPIN_TIME (40 * MICROSECONDS)
 
-static struct pool {
-    pthread_mutex_t lock;
-    pthread_cond_t offered, left;
-    struct job *_Atomic jobs; /* that want more helpers, oldest first */
-    uint32_t threads, sleeping, busy;
-} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+void workers_init(struct workers *workers, uint32_t most)
+{
+    *workers = (struct workers){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .most = most};
+}
 
 bool start_quiet_thread_with_stack(pthread_t *thread, void *(*run)(void *), void *argument,
                                    size_t stack_bytes)
@@ -41,115 +39,105 @@ bool start_quiet_thread(pthread_t *thread, void *(*run)(void *), void *argument)
     return start_quiet_thread_with_stack(thread, run, argument, 0);
 }
 
-static void unlist(const struct job *job)
+static void unlist(struct workers *workers, const struct job *job)
 {
-    if (pool.jobs == job) {
-        pool.jobs = job->next;
+    if (workers->jobs == job) {
+        workers->jobs = job->next;
         return;
     }
-    for (struct job *before = pool.jobs; before; before = before->next)
+    for (struct job *before = workers->jobs; before; before = before->next)
         if (before->next == job)
             before->next = job->next;
 }
 
 /* Called and left with the lock held. */
-static struct job *await_job(void)
+static struct job *await_job(struct workers *workers)
 {
     uint64_t deadline = clock_now() + SPIN_TIME;
-    while (!pool.jobs && clock_now() < deadline) {
-        pthread_mutex_unlock(&pool.lock);
-        while (!pool.jobs && clock_now() < deadline)
+    while (!workers->jobs && clock_now() < deadline) {
+        pthread_mutex_unlock(&workers->lock);
+        while (!workers->jobs && clock_now() < deadline)
             _mm_pause();
-        pthread_mutex_lock(&pool.lock);
+        pthread_mutex_lock(&workers->lock);
     }
-    if (!pool.jobs) {
-        pool.sleeping++;
-        pthread_cond_wait(&pool.offered, &pool.lock);
-        pool.sleeping--;
+    if (!workers->jobs) {
+        workers->sleeping++;
+        pthread_cond_wait(&workers->offered, &workers->lock);
+        workers->sleeping--;
     }
-    return pool.jobs;
+    return workers->jobs;
 }
 
-static void *work(void *unused)
+static void *work(void *argument)
 {
+    struct workers *workers = argument;
     pthread_setname_np(pthread_self(), "heddle core");
-    pthread_mutex_lock(&pool.lock);
+    pthread_mutex_lock(&workers->lock);
     for (;;) {
-        struct job *job = await_job();
+        struct job *job = await_job(workers);
         if (!job)
             continue;
         uint32_t helper = ++job->helpers_come;
         if (helper == job->helpers_wanted)
-            unlist(job);
+            unlist(workers, job);
         job->helpers_busy++;
-        pool.busy++;
-        pthread_mutex_unlock(&pool.lock);
+        workers->busy++;
+        pthread_mutex_unlock(&workers->lock);
 
         job->help(job, helper);
 
-        pthread_mutex_lock(&pool.lock);
-        pool.busy--;
+        pthread_mutex_lock(&workers->lock);
+        workers->busy--;
         if (--job->helpers_busy == 0)
-            pthread_cond_broadcast(&pool.left);
+            pthread_cond_broadcast(&workers->left);
     }
-    return unused;
+    return NULL;
 }
 
-/* A child has none of the threads. It starts its own. */
-static void forget_threads(void)
+static void hire(struct workers *workers, uint32_t wanted)
 {
-    pool = (struct pool){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
-}
-
-__attribute__((constructor)) static void prepare_for_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_threads);
-}
-
-static void hire(uint32_t wanted)
-{
-    while (pool.threads - pool.busy < wanted && pool.threads + 1 < device_limits()->cores) {
+    while (workers->threads - workers->busy < wanted && workers->threads < workers->most) {
         pthread_t thread;
-        if (!start_quiet_thread(&thread, work, NULL))
+        if (!start_quiet_thread(&thread, work, workers))
             return;
         pthread_detach(thread);
-        pool.threads++;
+        workers->threads++;
     }
 }
 
-void workers_offer(struct job *job)
+void workers_offer(struct workers *workers, struct job *job)
 {
-    pthread_mutex_lock(&pool.lock);
-    hire(job->helpers_wanted);
-    struct job *last = pool.jobs;
+    pthread_mutex_lock(&workers->lock);
+    hire(workers, job->helpers_wanted);
+    struct job *last = workers->jobs;
     while (last && last->next)
         last = last->next;
     if (last)
         last->next = job;
     else
-        pool.jobs = job;
-    uint32_t sleeping = pool.sleeping;
-    pthread_mutex_unlock(&pool.lock);
+        workers->jobs = job;
+    uint32_t sleeping = workers->sleeping;
+    pthread_mutex_unlock(&workers->lock);
 
     if (job->helpers_wanted >= sleeping)
-        pthread_cond_broadcast(&pool.offered);
+        pthread_cond_broadcast(&workers->offered);
     else
         for (uint32_t i = 0; i < job->helpers_wanted; i++)
-            pthread_cond_signal(&pool.offered);
+            pthread_cond_signal(&workers->offered);
 }
 
-void workers_withdraw(struct job *job)
+void workers_withdraw(struct workers *workers, struct job *job)
 {
-    pthread_mutex_lock(&pool.lock);
-    unlist(job);
-    pthread_mutex_unlock(&pool.lock);
+    pthread_mutex_lock(&workers->lock);
+    unlist(workers, job);
+    pthread_mutex_unlock(&workers->lock);
 
     for (uint64_t deadline = clock_now() + SPIN_TIME; job->helpers_busy && clock_now() < deadline;)
         _mm_pause();
     if (!job->helpers_busy)
         return;
-    pthread_mutex_lock(&pool.lock);
+    pthread_mutex_lock(&workers->lock);
     while (job->helpers_busy)
-        pthread_cond_wait(&pool.left, &pool.lock);
-    pthread_mutex_unlock(&pool.lock);
+        pthread_cond_wait(&workers->left, &workers->lock);
+    pthread_mutex_unlock(&workers->lock);
 }

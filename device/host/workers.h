@@ -16,9 +16,17 @@ struct job {
     struct job *next;
 };
 
-void workers_offer(struct job *job);
+struct workers {
+    pthread_mutex_t lock;
+    pthread_cond_t offered, left;
+    struct job *_Atomic jobs; /* that want more helpers, oldest first */
+    uint32_t most, threads, sleeping, busy;
+};
+
+void workers_init(struct workers *workers, uint32_t most);
+void workers_offer(struct workers *workers, struct job *job);
 /* Lets no more helpers in, and waits for those that have come. */
-void workers_withdraw(struct job *job);
+void workers_withdraw(struct workers *workers, struct job *job);
 
 /* Starts a thread that takes no signal meant for the host. */
 bool start_quiet_thread(pthread_t *thread, void *(*run)(void *), void *argument);

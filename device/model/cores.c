@@ -1,13 +1,13 @@
 /* Hands work-groups to the modelled cores, and keeps the cores' clocks close together.
  *
- * Forward progress holds here too. When every resident work-group keeps giving up its turns, all
- * are suspended to make room for others, or for the proof of a deadlock. */
+ * Forward progress holds here too, since residency decides as it does for a host thread. When every
+ * work-group on the cores keeps giving up its turns, all are suspended to make room for others, or
+ * for the proof of a deadlock. */
 #include "device/model/cores.h"
 
+#include "device/engines/interpreter/interpreter.h"
 #include "device/model/issue.h"
 #include "device/model/meter.h"
-#include "device/progress/deadlock.h"
-#include "device/progress/failure.h"
 
 enum {
     /* The cycles that a core may run ahead of the others. Only spins can tell. */
@@ -19,55 +19,53 @@ enum {
 struct modelled_core {
     uint64_t clock;      /* nothing more happens on it before this cycle */
     uint64_t next_cycle; /* in which something will, or NEVER_READY */
-    struct timed_engine *engines;
-    struct berth *berths; /* NULL until it is first used */
+    struct execution_engine *engines;
+    struct resident *residents; /* NULL until it is first used */
     uint32_t vacancies;
 };
 
 struct modelled_device {
     struct issuing issuing;
     struct modelled_core *cores;
-    uint32_t core_count, residents;
+    uint32_t core_count, resident_count;
     uint64_t lead, finished_groups;
 
     struct work_group *waiting, *last_waiting; /* that were suspended */
 
-    uint64_t rotations; /* since a work-group finished or more were let in */
-    uint64_t interval;  /* before more are let in */
-    uint64_t wanted;    /* new work-groups go before waiting ones until so many have started */
-    uint64_t progress;  /* the core's, when the rotation began */
+    uint64_t rotations; /* since a work-group finished, or all were suspended */
+    uint64_t wanted;    /* new work-groups that go before the waiting ones */
 };
 
 static struct launch *launch_of(const struct modelled_device *device)
 {
-    return device->issuing.core->launch;
+    return device->issuing.residency->launch;
 }
 
 static void build_core(const struct modelled_device *device, struct modelled_core *core)
 {
     const struct timing *timing = device->issuing.timing;
-    struct arena *arena = &launch_of(device)->arena;
+    struct arena *arena = timing->launch->arena;
     uint32_t engines = timing->description->engines;
     uint32_t count = timing->groups_per_core * timing->sub_groups;
-    struct seat *seats = ARENA_NEW(arena, struct seat, count);
-    core->berths = ARENA_NEW(arena, struct berth, timing->groups_per_core);
+    struct issuer *issuers = ARENA_NEW(arena, struct issuer, count);
+    core->residents = ARENA_NEW(arena, struct resident, timing->groups_per_core);
     for (uint32_t i = 0; i < timing->groups_per_core; i++)
-        core->berths[i].seats = &seats[i * timing->sub_groups];
+        core->residents[i].issuers = &issuers[i * timing->sub_groups];
 
-    core->engines = ARENA_NEW(arena, struct timed_engine, engines);
+    core->engines = ARENA_NEW(arena, struct execution_engine, engines);
     for (uint32_t i = 0; i < engines; i++) {
-        struct timed_engine *engine = &core->engines[i];
-        *engine = (struct timed_engine){
-            .seats = ARENA_NEW(arena, struct seat *, count / engines + 1),
+        struct execution_engine *engine = &core->engines[i];
+        *engine = (struct execution_engine){
+            .issuers = ARENA_NEW(arena, struct issuer *, count / engines + 1),
             .ready = ARENA_NEW(arena, uint64_t, count / engines + 1),
             .free_from = &timing->cores[core - device->cores].engines[i],
             .is_stale = true,
         };
         for (uint32_t place = i; place < count; place += engines) {
-            seats[place] = (struct seat){&core->berths[place / timing->sub_groups], engine,
-                                         .ready = &engine->ready[engine->seat_count]};
-            *seats[place].ready = NEVER_READY;
-            engine->seats[engine->seat_count++] = &seats[place];
+            issuers[place] = (struct issuer){&core->residents[place / timing->sub_groups], engine,
+                                             .ready = &engine->ready[engine->issuer_count]};
+            *issuers[place].ready = NEVER_READY;
+            engine->issuers[engine->issuer_count++] = &issuers[place];
         }
     }
 }
@@ -81,34 +79,35 @@ static void add_waiting(struct modelled_device *device, struct work_group *group
 
 static struct work_group *next_group(struct modelled_device *device)
 {
-    struct core *core = device->issuing.core;
-    bool wants_new = !device->waiting || core->suspended_count < device->wanted;
-    struct work_group *group = wants_new ? core_start_group(core) : NULL;
-    if (group || !device->waiting)
-        return group;
-    group = device->waiting;
-    device->waiting = group->next_waiting;
+    struct residency *residency = device->issuing.residency;
+    bool wants_new = (!device->waiting || device->wanted) && residency_can_start(residency);
+    struct work_group *group = wants_new ? residency_start(residency) : NULL;
+    if (group) {
+        residency_keep(residency, group);
+        device->wanted -= device->wanted != 0;
+    } else if ((group = device->waiting)) {
+        device->waiting = group->next_waiting;
+    }
     return group;
 }
 
-/* Frees the berth, and returns its work-group. */
+/* Takes the resident's work-group off the core, and returns it. */
 static struct work_group *vacate(struct modelled_device *device, struct modelled_core *core,
-                                 struct berth *berth)
+                                 struct resident *resident)
 {
-    struct work_group *group = berth->group;
+    struct work_group *group = resident->group;
     for (uint32_t i = 0; i < group->place.sub_groups; i++)
-        if (berth->timed->sub_groups[i].clock > core->clock)
-            core->clock = berth->timed->sub_groups[i].clock;
-    berth->group = NULL;
+        if (resident->timed->sub_groups[i].clock > core->clock)
+            core->clock = resident->timed->sub_groups[i].clock;
+    resident->group = NULL;
     core->vacancies++;
-    device->residents--;
+    device->resident_count--;
     return group;
 }
 
 static void start_rotation(struct modelled_device *device)
 {
     device->issuing.rotation = (struct rotation){device->issuing.rotation.number + 1, 0};
-    device->progress = device->issuing.core->progress;
 }
 
 /* Cores that found no work-group for a vacancy look again. */
@@ -122,56 +121,60 @@ static void wake_cores(struct modelled_device *device, uint64_t now)
     }
 }
 
-/* No seat of the berth has an entry, or can have one. */
+/* No issuer of the resident has an entry, or can have one. */
 static void end_group(struct modelled_device *device, struct modelled_core *core,
-                      struct berth *berth)
+                      struct resident *resident)
 {
     struct launch *launch = launch_of(device);
-    while (!berth->running && !launch_is_interrupted(launch) &&
-           scheduler_free_gathered(&berth->group->scheduler))
-        berth_fill(&device->issuing, berth);
-    if (berth->running || launch_is_interrupted(launch))
+    while (!resident->running && !launch_is_interrupted(launch) &&
+           scheduler_free_gathered(&resident->group->scheduler))
+        resident_fill(&device->issuing, resident);
+    if (resident->running || launch_is_interrupted(launch))
         return;
-    berth->group->state = scheduler_round_end(&berth->group->scheduler);
-    if (berth->group->state != ROUND_FINISHED) {
-        if (launch_fail(launch, LAUNCH_FAILED))
-            report_barrier_deadlock(launch, berth->group);
+    struct residency *residency = device->issuing.residency;
+    residency_end_round(residency, resident->group);
+    if (resident->group->state != ROUND_FINISHED)
         return;
-    }
-    core_retire(device->issuing.core, vacate(device, core, berth));
-    deadlock_note_progress(device->issuing.core);
+    struct work_group **link = &residency->groups;
+    for (struct work_group *group = vacate(device, core, resident); *link != group;)
+        link = &(*link)->next;
+    residency_retire(residency, link);
     start_rotation(device);
     device->finished_groups++;
     device->rotations = device->wanted = 0;
-    device->interval = ROTATIONS_PER_SLICE;
 }
 
-static void seat_group(struct modelled_device *device, struct modelled_core *core,
-                       struct work_group *group)
+static void place_group(struct modelled_device *device, struct modelled_core *core,
+                        struct work_group *group)
 {
-    struct launch *launch = launch_of(device);
-    if (!core->berths)
+    const struct timing *timing = device->issuing.timing;
+    if (!core->residents)
         build_core(device, core);
-    struct berth *berth = core->berths;
-    while (berth->group)
-        berth++;
-    *berth = (struct berth){group, group->observer_states[0], .seats = berth->seats};
+    struct resident *resident = core->residents;
+    while (resident->group)
+        resident++;
+    *resident =
+        (struct resident){group, interpreter_state_of(launch_of(device), group, &timing_observer),
+                          .issuers = resident->issuers};
     core->vacancies--;
-    device->residents++;
-    for (struct seat *seat = berth->seats; seat < berth->seats + group->place.sub_groups; seat++) {
+    device->resident_count++;
+    for (struct issuer *issuer = resident->issuers;
+         issuer < resident->issuers + group->place.sub_groups; issuer++) {
         enum { ALIGNMENT = 64 };
-        size_t bytes = launch->slots->words[AREA_TEMPORARY] * sizeof(uint64_t) + ALIGNMENT;
-        if (!seat->temporaries)
-            seat->temporaries =
-                (uint64_t *)round_up((uintptr_t)arena_array(&launch->arena, bytes, 1), ALIGNMENT);
-        seat->turn_left = 0;
-        seat->turns = 0;
+        size_t bytes = timing->launch->slots->words[AREA_TEMPORARY] * sizeof(uint64_t) + ALIGNMENT;
+        if (!issuer->temporaries)
+            issuer->temporaries = (uint64_t *)round_up(
+                (uintptr_t)arena_array(timing->launch->arena, bytes, 1), ALIGNMENT);
+        issuer->turn.most = timing->description->turn_length;
+        turn_start(&device->issuing.residency->turns, &issuer->turn, false);
+        issuer->has_signalled = issuer->was_busy = false;
+        issuer->turns = 0;
     }
-    timing_seat(berth->timed, (uint32_t)(core - device->cores),
-                (uint32_t)(berth->seats->engine - core->engines), core->clock);
-    berth_fill(&device->issuing, berth);
-    if (!berth->running)
-        end_group(device, core, berth);
+    timing_place(resident->timed, (uint32_t)(core - device->cores),
+                 (uint32_t)(resident->issuers->engine - core->engines), core->clock);
+    resident_fill(&device->issuing, resident);
+    if (!resident->running)
+        end_group(device, core, resident);
 }
 
 /* Stops early at a vacancy, so that the next work-group goes to the core that is free first. */
@@ -180,70 +183,44 @@ static void run_core(struct modelled_device *device, struct modelled_core *core)
     uint32_t engines = device->issuing.timing->description->engines;
     uint64_t end = core->next_cycle + device->lead;
     core->next_cycle = NEVER_READY;
-    while (core->berths && !launch_is_interrupted(launch_of(device))) {
-        struct timed_engine *engine = earliest_engine(core->engines, engines);
+    while (core->residents && !launch_is_interrupted(launch_of(device))) {
+        struct execution_engine *engine = earliest_engine(core->engines, engines);
         if (engine->next_cycle >= end) {
             core->next_cycle = engine->next_cycle;
             return;
         }
-        struct berth *berth = engine->next->berth;
-        seat_issue(&device->issuing, engine->next);
-        if (!berth->running) {
-            end_group(device, core, berth);
+        struct resident *resident = engine->next->resident;
+        issuer_issue(&device->issuing, engine->next);
+        if (!resident->running) {
+            end_group(device, core, resident);
             core->next_cycle = core->clock;
             return;
         }
     }
 }
 
-/* Returns how many work-groups were resident. */
-static uint32_t suspend_all(struct modelled_device *device)
+static void suspend_all(void *driver)
 {
-    uint32_t count = device->residents;
+    struct modelled_device *device = driver;
     for (struct modelled_core *core = device->cores; core < device->cores + device->core_count;
          core++)
-        for (uint32_t i = 0; core->berths && i < device->issuing.timing->groups_per_core; i++)
-            if (core->berths[i].group && !launch_is_interrupted(launch_of(device))) {
-                berth_drain(&device->issuing, &core->berths[i]);
-                add_waiting(device, vacate(device, core, &core->berths[i]));
+        for (uint32_t i = 0; core->residents && i < device->issuing.timing->groups_per_core; i++)
+            if (core->residents[i].group && !launch_is_interrupted(launch_of(device))) {
+                resident_drain(&device->issuing, &core->residents[i]);
+                add_waiting(device, vacate(device, core, &core->residents[i]));
             }
-    return count;
 }
 
-static void look_for_deadlock(struct modelled_device *device, bool is_quiet)
-{
-    struct core *core = device->issuing.core;
-    bool looks_for_polling = polling_is_due(core);
-    if (looks_for_polling || (is_quiet ? deadlock_proof_is_due(core) : livelock_proof_is_due(core)))
-        suspend_all(device);
-    if (looks_for_polling && !launch_is_interrupted(core->launch))
-        deadlock_look_for_polling(core);
-    if (launch_is_interrupted(core->launch))
-        return;
-    if (is_quiet)
-        deadlock_note_quiet(core);
-    else
-        deadlock_note_busy(core);
-}
-
-/* As on a host core, each admission doubles the work-groups that have started, and the interval. */
+/* Work-groups that wait for a place get one after a slice of rotations, new ones at once. */
 static void end_rotation(struct modelled_device *device, uint64_t now)
 {
-    struct core *core = device->issuing.core;
-    bool can_admit = core_can_admit(core);
-    bool is_quiet = core->progress == device->progress;
-    bool is_slice_over = ++device->rotations % ROTATIONS_PER_SLICE == 0;
-    if (can_admit && device->rotations >= device->interval) {
-        device->wanted = 2 * core->suspended_count;
-        device->interval *= 2;
+    uint64_t more = residency_end_rotation(device->issuing.residency);
+    device->wanted = more ? more : device->wanted;
+    if (more || (++device->rotations >= ROTATIONS_PER_SLICE && device->waiting)) {
+        device->issuing.timing->suspensions += device->resident_count;
         device->rotations = 0;
+        suspend_all(device);
     }
-    if (is_slice_over && (device->waiting || (can_admit && core->suspended_count < device->wanted)))
-        device->issuing.timing->suspensions += suspend_all(device);
-    if (can_admit || !is_quiet)
-        deadlock_note_progress(core);
-    if (!can_admit)
-        look_for_deadlock(device, is_quiet);
     wake_cores(device, now);
     start_rotation(device);
 }
@@ -259,17 +236,19 @@ static struct modelled_core *earliest_core(const struct modelled_device *device)
     return earliest;
 }
 
-void run_timed(struct core *host_core)
+void run_timed(void *state, struct residency *residency)
 {
-    struct launch *launch = host_core->launch;
-    struct timing *timing = launch->observer_states[0];
+    struct launch *launch = residency->launch;
+    struct timing *timing = state;
     struct modelled_device device = {
-        .issuing = {host_core, timing, .rotation.number = 1},
-        .cores = ARENA_NEW(&launch->arena, struct modelled_core, timing->description->cores),
+        .issuing = {residency, timing, .rotation.number = 1},
+        .cores = ARENA_NEW(timing->launch->arena, struct modelled_core, timing->description->cores),
         .core_count = timing->description->cores,
-        .lead = launch->policy.may_spin ? LEAD_WITH_SPINS : LEAD,
-        .interval = ROTATIONS_PER_SLICE,
+        .lead = launch_may_spin(launch) ? LEAD_WITH_SPINS : LEAD,
     };
+    residency->set_all_aside = suspend_all;
+    residency->driver = &device;
+    residency->interval = residency->first_interval = ROTATIONS_PER_SLICE;
     for (uint32_t i = 0; i < device.core_count; i++)
         device.cores[i].vacancies = timing->groups_per_core;
 
@@ -282,16 +261,16 @@ void run_timed(struct core *host_core)
         core->clock = now > core->clock ? now : core->clock;
         struct work_group *group = core->vacancies ? next_group(&device) : NULL;
         if (group)
-            seat_group(&device, core, group);
+            place_group(&device, core, group);
         else
             run_core(&device, core);
-        if (device.residents && device.issuing.rotation.rested == device.residents)
+        if (device.resident_count && device.issuing.rotation.rested == device.resident_count)
             end_rotation(&device, now);
         meter_show(&meter, device.finished_groups, now);
     }
     meter_stop(&meter);
     for (struct modelled_core *core = device.cores; core < device.cores + device.core_count; core++)
-        for (uint32_t i = 0; core->berths && i < timing->groups_per_core; i++)
-            if (core->berths[i].group)
-                berth_abandon(&core->berths[i]);
+        for (uint32_t i = 0; core->residents && i < timing->groups_per_core; i++)
+            if (core->residents[i].group)
+                resident_abandon(&core->residents[i]);
 }

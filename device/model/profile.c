@@ -17,7 +17,8 @@ static struct kernel_profile *kernels;
 static _Atomic pid_t owner; /* a child that was forked does not tell of its parent's launches */
 static bool is_stray;
 static struct output_file file = {.failure = "no profile"};
-static struct bytes settings; /* the launcher's */
+static const struct options *_Atomic options; /* of the launcher, or of the launches so far */
+static struct bytes settings;                 /* the launcher's */
 
 static int compare_lines(const void *first, const void *second)
 {
@@ -51,9 +52,9 @@ static bool is_profile_of(const struct kernel_profile *kernel, const struct kern
     return shares_a_line;
 }
 
-uint32_t profile_barrier_count(void)
+uint32_t profile_barrier_count(const struct description *core)
 {
-    return FIRST_NAMED_PLACE + modelled_core()->named_barriers;
+    return FIRST_NAMED_PLACE + core->named_barriers;
 }
 
 static struct kernel_profile *profile_of(const struct kernel_profile *launch)
@@ -65,7 +66,9 @@ static struct kernel_profile *profile_of(const struct kernel_profile *launch)
         return *link;
     struct kernel_profile *kernel = ARENA_NEW(&arena, struct kernel_profile, 1);
     kernel->name = arena_string(&arena, launch->name);
-    kernel->barriers = ARENA_NEW(&arena, struct barrier_counters, profile_barrier_count());
+    kernel->core = launch->core;
+    kernel->barriers =
+        ARENA_NEW(&arena, struct barrier_counters, profile_barrier_count(kernel->core));
     return *link = kernel;
 }
 
@@ -98,7 +101,7 @@ static void add_launch(const struct kernel_profile *launch)
     kernel->groups += launch->groups;
     kernel->suspensions += launch->suspensions;
     kernel->cycles += launch->cycles;
-    for (uint32_t i = 0; i < profile_barrier_count(); i++) {
+    for (uint32_t i = 0; i < profile_barrier_count(kernel->core); i++) {
         kernel->barriers[i].releases += launch->barriers[i].releases;
         kernel->barriers[i].stalls += launch->barriers[i].stalls;
     }
@@ -118,7 +121,7 @@ static bool try_to_add(struct arena *scratch, struct bytes rest)
     if (setjmp(escape))
         return false;
     struct kernel_profile launch;
-    bool is_whole = profile_read_record(scratch, rest, &launch);
+    bool is_whole = profile_read_record(scratch, &options->model, rest, &launch);
     if (is_whole)
         add_launch(&launch);
     return is_whole;
@@ -145,7 +148,7 @@ static bool hand_on_or_add(struct bytes record, size_t settings_size)
 
 static bool is_wanted(void)
 {
-    return options()->profile || options()->profile_json;
+    return options->profile || options->profile_json;
 }
 
 static void write_timing(const struct timing *timing, const struct counters *total)
@@ -159,14 +162,15 @@ static void write_timing(const struct timing *timing, const struct counters *tot
 bool profile_add(const struct timing *timing, bool finished)
 {
     struct counters total = {0};
+    options = timing->launch->options;
     for (uint32_t id = 0; id <= timing->launch->module->lines.count; id++)
         counters_add(&total, &timing->lines[id]);
-    if (options()->timing && finished)
+    if (options->timing && finished)
         write_timing(timing, &total);
     if (!is_wanted())
         return true;
-    struct bytes start = profile_record(NULL, NULL, false);
-    struct bytes record = profile_record(timing, &total, finished);
+    struct bytes start = profile_record(options, NULL, NULL, false);
+    struct bytes record = profile_record(options, timing, &total, finished);
     bool is_added = start.data && record.data && hand_on_or_add(record, start.size);
     free((void *)start.data);
     free((void *)record.data);
@@ -178,13 +182,13 @@ enum launcher_answer profile_add_record(struct bytes record)
     if (settings.data && record.size >= settings.size &&
         memcmp(record.data, settings.data, settings.size) == 0)
         return hand_on_or_add(record, settings.size) ? LAUNCHER_AGREES : LAUNCHER_FAILS;
-    const char *path = options()->profile_json;
+    const char *path = options->profile_json;
     return path && strcmp(record.data, path) == 0 ? LAUNCHER_FAILS : LAUNCHER_ABSENT;
 }
 
 static bool open_json(void)
 {
-    const char *path = options()->profile_json;
+    const char *path = options->profile_json;
     if (strcmp(path, "-") != 0)
         return output_file_open(&file, path, is_stray);
     file.path = path;
@@ -192,39 +196,40 @@ static bool open_json(void)
     return true;
 }
 
-bool profile_open_for_others(void)
+bool profile_open_for_others(const struct options *wanted)
 {
+    options = wanted;
     if (!is_wanted())
         return true;
-    settings = profile_record(NULL, NULL, false);
+    settings = profile_record(options, NULL, NULL, false);
     hand_on_or_add(settings, settings.size);
     is_stray = false;
-    if (!owner || !options()->profile_json || open_json())
+    if (!owner || !options->profile_json || open_json())
         return true;
     owner = 0;
     return false;
 }
 
-static uint32_t seats_of_a_core(void)
+static uint32_t sub_groups_of_a_core(const struct description *core)
 {
-    return modelled_core()->engines * modelled_core()->sub_groups_per_engine;
+    return core->engines * core->sub_groups_per_engine;
 }
 
 /* In each cycle, a resident sub-group issues or is stalled. */
 double achieved_occupancy(const struct kernel_profile *kernel)
 {
     return ratio(kernel->total.issue_cycles + counters_stalled(&kernel->total),
-                 kernel->cycles * modelled_core()->cores * seats_of_a_core());
+                 kernel->cycles * kernel->core->cores * sub_groups_of_a_core(kernel->core));
 }
 
 double possible_occupancy(const struct kernel_profile *kernel)
 {
-    return ratio(kernel->groups_per_core * kernel->sub_groups, seats_of_a_core());
+    return ratio(kernel->groups_per_core * kernel->sub_groups, sub_groups_of_a_core(kernel->core));
 }
 
 static bool write_json(FILE *out)
 {
-    return profile_write_json(out, kernels);
+    return profile_write_json(out, &options->model, kernels);
 }
 
 bool profile_finish(void)
@@ -233,13 +238,13 @@ bool profile_finish(void)
         return true;
     IN_PLAIN_FLOAT_MODE;
     pthread_mutex_lock(&lock);
-    if (options()->profile && kernels) {
+    if (options->profile && kernels) {
         fflush(stdout);
         FILE *messages = open_messages();
         profile_write_text(messages, kernels);
         close_messages(messages);
     }
-    bool is_written = !options()->profile_json ||
+    bool is_written = !options->profile_json ||
                       ((file.stream || open_json()) && output_file_write(&file, write_json));
     owner = 0;
     pthread_mutex_unlock(&lock);

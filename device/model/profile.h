@@ -13,6 +13,7 @@ struct line_profile {
 
 struct kernel_profile {
     const char *name;
+    const struct description *core;
     uint64_t launches, failed_launches, groups, suspensions, cycles;
     struct counters total;
     LIST(struct line_profile) lines;   /* in the order of the source */
@@ -31,12 +32,12 @@ bool profile_add(const struct timing *timing, bool finished);
 
 /* For the launcher, with or without a profile. The first and the last report their failure. A zero
  * byte follows the record. */
-bool profile_open_for_others(void);
+bool profile_open_for_others(const struct options *options);
 enum launcher_answer profile_add_record(struct bytes record);
 bool profile_finish(void);
 
 /* Of a kernel's `barriers`. */
-uint32_t profile_barrier_count(void);
+uint32_t profile_barrier_count(const struct description *core);
 
 /* The parts of the device's room for sub-groups that were in use, and that could have been. */
 double achieved_occupancy(const struct kernel_profile *kernel);
@@ -47,4 +48,5 @@ void profile_write_launch(FILE *out, const char *name, uint64_t cycles,
                           const struct counters *total);
 void profile_write_text(FILE *out, const struct kernel_profile *kernels);
 /* False if memory runs out. */
-bool profile_write_json(FILE *out, const struct kernel_profile *kernels);
+bool profile_write_json(FILE *out, const struct description *core,
+                        const struct kernel_profile *kernels);

@@ -35,7 +35,7 @@ static void add_occupancy(cJSON *object, const struct kernel_profile *kernel)
 
 static void add_barriers(cJSON *array, const struct kernel_profile *kernel)
 {
-    for (uint32_t i = 0; i < profile_barrier_count(); i++) {
+    for (uint32_t i = 0; i < profile_barrier_count(kernel->core); i++) {
         if (!kernel->barriers[i].releases)
             continue;
         cJSON *barrier = json_append_object(array);
@@ -67,13 +67,14 @@ static void add_kernel(cJSON *object, const struct kernel_profile *kernel)
     }
 }
 
-bool profile_write_json(FILE *out, const struct kernel_profile *kernels)
+bool profile_write_json(FILE *out, const struct description *model,
+                        const struct kernel_profile *kernels)
 {
     cJSON *profile = cJSON_CreateObject();
     add_count(profile, "version", PROFILE_VERSION);
     cJSON *core = cJSON_AddObjectToObject(profile, "core");
     const char *key;
-    for (uint32_t i = 0, value; (key = description_figure(modelled_core(), i, &value)); i++)
+    for (uint32_t i = 0, value; (key = description_figure(model, i, &value)); i++)
         add_count(core, key, value);
     cJSON *array = cJSON_AddArrayToObject(profile, "kernels");
     for (; kernels; kernels = kernels->next)

@@ -12,11 +12,11 @@ static void put_text(FILE *out, const char *text)
     fputc('\0', out);
 }
 
-static void put_settings(FILE *out)
+static void put_settings(FILE *out, const struct options *options)
 {
-    put_text(out, options()->profile_json);
-    fprintf(out, "%s %zu %d", HEDDLE_VERSION, sizeof(struct kernel_profile), options()->profile);
-    fwrite(modelled_core(), sizeof(*modelled_core()), 1, out);
+    put_text(out, options->profile_json);
+    fprintf(out, "%s %zu %d", HEDDLE_VERSION, sizeof(struct kernel_profile), options->profile);
+    fwrite(&options->model, sizeof(options->model), 1, out);
 }
 
 static void put_launch(FILE *out, const struct timing *timing, const struct counters *total,
@@ -38,7 +38,8 @@ static void put_launch(FILE *out, const struct timing *timing, const struct coun
     };
     fwrite(&launch, sizeof(launch), 1, out);
     put_text(out, module->signature.name);
-    fwrite(timing->barriers, sizeof(*timing->barriers), profile_barrier_count(), out);
+    fwrite(timing->barriers, sizeof(*timing->barriers), profile_barrier_count(timing->description),
+           out);
     for (uint32_t id = 0; id <= module->lines.count; id++) {
         struct line_profile line = {.counters = timing->lines[id]};
         if (id < module->lines.count)
@@ -49,15 +50,15 @@ static void put_launch(FILE *out, const struct timing *timing, const struct coun
     }
 }
 
-struct bytes profile_record(const struct timing *timing, const struct counters *total,
-                            bool finished)
+struct bytes profile_record(const struct options *options, const struct timing *timing,
+                            const struct counters *total, bool finished)
 {
     char *data = NULL;
     size_t size;
     FILE *out = open_memstream(&data, &size);
     if (!out)
         return (struct bytes){0};
-    put_settings(out);
+    put_settings(out, options);
     if (timing)
         put_launch(out, timing, total, finished);
     bool is_whole = !ferror(out);
@@ -87,11 +88,13 @@ static bool take_text(struct bytes *rest, const char **text)
     return (*text = skip(rest, strnlen(rest->data, rest->size) + 1));
 }
 
-bool profile_read_record(struct arena *arena, struct bytes rest, struct kernel_profile *launch)
+bool profile_read_record(struct arena *arena, const struct description *core, struct bytes rest,
+                         struct kernel_profile *launch)
 {
-    uint32_t barriers = profile_barrier_count();
+    uint32_t barriers = profile_barrier_count(core);
     if (!take(&rest, launch, sizeof(*launch)) || !take_text(&rest, &launch->name))
         return false;
+    launch->core = core;
     launch->barriers = ARENA_NEW(arena, struct barrier_counters, barriers);
     launch->lines.items = ARENA_NEW(arena, struct line_profile, launch->lines.count);
     if (!take(&rest, launch->barriers, barriers * sizeof(*launch->barriers)))

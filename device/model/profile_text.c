@@ -49,7 +49,7 @@ static void write_totals(FILE *out, const struct kernel_profile *kernel)
 {
     const struct counters *total = &kernel->total;
     fprintf(out, "  cycles            %" PRIu64 " on %u core%s\n", kernel->cycles,
-            PLURAL(modelled_core()->cores));
+            PLURAL(kernel->core->cores));
     fprintf(out, "  instructions      %" PRIu64 ", %s in a cycle\n", total->instructions,
             tenths(ratio(total->instructions, kernel->cycles)).text);
     fprintf(out, "  lane utilisation  %s%% of %u lanes\n",
@@ -83,7 +83,7 @@ static void write_share(FILE *out, const char *name, uint64_t cycles, uint64_t w
 static void write_barriers(FILE *out, const struct kernel_profile *kernel)
 {
     uint64_t whole = counters_stalled(&kernel->total), others = 0;
-    for (uint32_t i = 0, shown = 0; i < profile_barrier_count(); i++) {
+    for (uint32_t i = 0, shown = 0; i < profile_barrier_count(kernel->core); i++) {
         const struct barrier_counters *barrier = &kernel->barriers[i];
         if (!barrier->releases)
             continue;

@@ -23,15 +23,15 @@ struct story {
 
 struct chapter {
     struct story *story;
-    const struct observed_group *place;
+    const struct group_place *place;
     struct item_set changed; /* the sub-groups that events have touched since the state was shown */
     bool owes_state;
     struct entry last_run;
 };
 
-static bool is_wanted(void)
+static bool is_wanted(const struct options *options)
 {
-    return options()->steps != 0;
+    return options->steps != 0;
 }
 
 __attribute__((format(printf, 2, 3))) static void say(struct story *story, const char *format, ...)
@@ -127,9 +127,9 @@ static bool begin_step(struct chapter *chapter)
 {
     struct story *story = chapter->story;
     const struct observed_launch *launch = story->launch;
-    if (story->steps++ == options()->steps)
+    if (story->steps++ == story->launch->options->steps)
         say(story, "heddle: no more steps are shown; see --steps=N and --trace-groups");
-    if (story->steps > options()->steps)
+    if (story->steps > story->launch->options->steps)
         return false;
     if (story->group != chapter->place->index + 1)
         say(story, "heddle: steps of kernel %s, work-group %s", launch->module->signature.name,
@@ -196,7 +196,7 @@ static void hear(void *state, const struct core_event *event)
     struct chapter *chapter = state;
     struct story *story = chapter->story;
     struct report *phrases = &story->phrases;
-    if (story->steps > options()->steps)
+    if (story->steps > story->launch->options->steps)
         return;
     switch (event->kind) {
     case CORE_SWITCH:
@@ -240,9 +240,9 @@ static void hear(void *state, const struct core_event *event)
     arena_free(&phrases->arena);
 }
 
-static bool begin_group(void *story, const struct observed_group *place, void **state)
+static bool begin_group(void *story, const struct group_place *place, void **state)
 {
-    if (!group_is_traced(place->index))
+    if (!group_is_traced(((struct story *)story)->launch->options, place->index))
         return true;
     struct chapter *chapter = *state = calloc(1, sizeof(*chapter));
     if (chapter)

@@ -1,6 +1,7 @@
 /* The timing model's rules: the scoreboard, the memory ports and the trip through the gateway. */
 #include "device/model/timing.h"
 
+#include "device/model/cores.h"
 #include "device/model/profile.h"
 #include "device/model/trace.h"
 #include "device/options/model.h"
@@ -58,7 +59,7 @@ static enum ir_space space_of(const struct timed_group *group, const struct ir_o
                               const struct traffic *traffic)
 {
     const struct observed_launch *launch = group->timing->launch;
-    const struct observed_group *place = group->place;
+    const struct group_place *place = group->place;
     uint64_t address = traffic->addresses[__builtin_ctzll(traffic->lanes)];
     if (op->space != IR_GENERIC)
         return op->space;
@@ -303,21 +304,21 @@ static void hear(void *state, const struct core_event *event)
         release(group, event);
 }
 
-void timing_seat(struct timed_group *group, uint32_t core, uint32_t first_engine, uint64_t now)
+void timing_place(struct timed_group *group, uint32_t core, uint32_t first_engine, uint64_t now)
 {
     const struct timing *timing = group->timing;
     if (group->trace && !group->core)
         trace_name_tracks(group->trace, core);
     group->core = &timing->cores[core];
     for (uint32_t i = 0; i < group->place->sub_groups; i++) {
-        struct timed_sub_group *seated = &group->sub_groups[i];
-        seated->engine = &group->core->engines[(first_engine + i) % timing->description->engines];
-        seated->clock = later(seated->clock, now);
+        struct timed_sub_group *placed = &group->sub_groups[i];
+        placed->engine = &group->core->engines[(first_engine + i) % timing->description->engines];
+        placed->clock = later(placed->clock, now);
     }
 }
 
 /* One allocation holds the sub-groups, then the scoreboard and the trips of each. */
-static bool begin_group(void *launch_state, const struct observed_group *place, void **state)
+static bool begin_group(void *launch_state, const struct group_place *place, void **state)
 {
     struct timing *timing = launch_state;
     size_t count = place->sub_groups, cell_bytes = timing->costs.cell_count * sizeof(struct cell);
@@ -368,7 +369,7 @@ static void find_occupancy(struct timing *timing)
 
 static bool begin_launch(const struct observed_launch *launch, void **state)
 {
-    const struct description *core = modelled_core();
+    const struct description *core = &launch->options->model;
     struct arena *arena = launch->arena;
     struct timing *timing = ARENA_NEW(arena, struct timing, 1);
     timing->launch = launch;
@@ -383,7 +384,7 @@ static bool begin_launch(const struct observed_launch *launch, void **state)
         ARENA_NEW(arena, struct barrier_counters, FIRST_NAMED_PLACE + core->named_barriers);
     timing->saved_phis = ARENA_NEW(arena, struct cell, launch->slots->most_phis + 1);
     find_occupancy(timing);
-    timing->trace = options()->trace ? trace_begin_launch(launch) : NULL;
+    timing->trace = launch->options->trace ? trace_begin_launch(launch) : NULL;
     *state = timing;
     return true;
 }
@@ -408,6 +409,7 @@ const struct observer timing_observer = {
     .needs_one_core = true,
     .begin_launch = begin_launch,
     .begin_group = begin_group,
+    .drive = run_timed,
     .before_op = before_op,
     .edge = take_edge,
     .event = hear,

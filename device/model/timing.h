@@ -1,9 +1,9 @@
 /* Timing: the observer that gives each instruction its cycle on the modelled core.
  *
- * A sub-group issues in order. An instruction waits for its operands and then for its engine, and
- * every cycle of waiting is charged to a cause and to the line that caused it. Which sub-group goes
- * next is not decided here: device/model/cores.c asks when each could issue, and runs the
- * earliest.
+ * A sub-group issues in order. An instruction waits for its operands and then for its execution
+ * engine, and every cycle of waiting is charged to a cause and to the line that caused it. Which
+ * sub-group goes next is not decided here: device/model/cores.c asks when each could issue, and
+ * runs the earliest.
  */
 #pragma once
 
@@ -39,7 +39,7 @@ struct timed_sub_group {
 
 struct timed_group {
     struct timing *timing;
-    const struct observed_group *place;
+    const struct group_place *place;
     struct timed_core *core;
     struct trace_group *trace; /* NULL unless it is traced */
     uint32_t issuer;           /* the sub-group that issued last */
@@ -68,7 +68,7 @@ struct timing {
 
 /* Makes the work-group resident from the cycle `now`, with its sub-groups on one engine after
  * another from `first_engine`. */
-void timing_seat(struct timed_group *group, uint32_t core, uint32_t first_engine, uint64_t now);
+void timing_place(struct timed_group *group, uint32_t core, uint32_t first_engine, uint64_t now);
 
 /* Lets the sub-group wait for all that `op` needs but its engine. Returns the cycle that it is
  * then.

@@ -10,6 +10,7 @@
 
 struct trace_launch {
     const struct ir_module *module;
+    const struct options *options;
     uint64_t number, origin;
 };
 
@@ -21,7 +22,7 @@ struct slice {
 
 struct trace_group {
     const struct trace_launch *launch;
-    const struct observed_group *place;
+    const struct group_place *place;
     uint64_t process;
     struct slice slices[];
 };
@@ -178,10 +179,9 @@ void trace_entry(struct trace_group *group, uint32_t sub_group, uint64_t lanes,
         add_arrow(group, sub_group, trip, start);
 }
 
-struct trace_group *trace_begin_group(struct trace_launch *launch,
-                                      const struct observed_group *place)
+struct trace_group *trace_begin_group(struct trace_launch *launch, const struct group_place *place)
 {
-    if (!group_is_traced(place->index) || trace_file_is_full())
+    if (!group_is_traced(launch->options, place->index) || trace_file_is_full())
         return NULL;
     struct trace_group *group =
         calloc(1, sizeof(*group) + place->sub_groups * sizeof(struct slice));
@@ -201,7 +201,8 @@ struct trace_launch *trace_begin_launch(const struct observed_launch *launch)
 {
     struct trace_launch *trace = ARENA_NEW(launch->arena, struct trace_launch, 1);
     trace->module = launch->module;
-    return trace_file_begin_launch(&trace->number, &trace->origin) ? trace : NULL;
+    trace->options = launch->options;
+    return trace_file_begin_launch(launch->options, &trace->number, &trace->origin) ? trace : NULL;
 }
 
 void trace_end_launch(struct trace_launch *launch, uint64_t cycles)

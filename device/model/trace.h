@@ -8,8 +8,7 @@
 
 /* These return NULL for what is not to be traced, or cannot be. */
 struct trace_launch *trace_begin_launch(const struct observed_launch *launch);
-struct trace_group *trace_begin_group(struct trace_launch *launch,
-                                      const struct observed_group *place);
+struct trace_group *trace_begin_group(struct trace_launch *launch, const struct group_place *place);
 
 void trace_name_tracks(struct trace_group *group, uint32_t core);
 

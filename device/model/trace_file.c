@@ -3,7 +3,6 @@
 #include "device/model/trace_file.h"
 
 #include "device/model/output_file.h"
-#include "device/options/options.h"
 #include "device/report/launcher_link.h"
 
 #include <inttypes.h>
@@ -30,11 +29,11 @@ static struct output_file file = {.failure = "no trace"};
 static pid_t owner; /* of the file */
 
 /* A file in memory counts against the host's limit on sizes, and passing that would end it. */
-static int new_store(void)
+static int new_store(const struct options *options)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_FSIZE, &limit);
-    uint64_t size = options()->trace_size << 20;
+    uint64_t size = options->trace_size << 20;
     int descriptor = memfd_create("heddle trace", MFD_CLOEXEC);
     if (descriptor < 0 || ftruncate(descriptor, size < limit.rlim_cur ? size : limit.rlim_cur) == 0)
         return descriptor;
@@ -53,36 +52,39 @@ static bool map_store(int descriptor)
     return store;
 }
 
-static bool open_store(int *descriptor, bool is_launcher)
+static bool open_store(const struct options *options, int *descriptor, bool is_launcher)
 {
-    const char *path = file.path = options()->trace;
+    const char *path = file.path = options->trace;
     enum launcher_answer answer =
         ask_launcher(LAUNCHER_LEND_TRACE, (struct bytes){path, strlen(path)}, descriptor);
     if (answer != LAUNCHER_AGREES) {
         if (!output_file_open(&file, path, answer == LAUNCHER_FAILS && !is_launcher))
             return false;
         owner = getpid();
-        *descriptor = new_store();
+        *descriptor = new_store(options);
     }
     return map_store(*descriptor) || output_file_fail(&file);
 }
 
-bool trace_file_open_for_others(int *descriptor)
+bool trace_file_open_for_others(const struct options *options, int *descriptor)
 {
-    return !options()->trace || open_store(descriptor, true);
+    return !options->trace || open_store(options, descriptor, true);
 }
+
+static const struct options *_Atomic options_of_launches;
 
 static void open_for_launches(void)
 {
     int descriptor;
-    open_store(&descriptor, false);
+    open_store(options_of_launches, &descriptor, false);
     if (descriptor >= 0)
         close(descriptor);
 }
 
-bool trace_file_begin_launch(uint64_t *number, uint64_t *origin)
+bool trace_file_begin_launch(const struct options *options, uint64_t *number, uint64_t *origin)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    options_of_launches = options;
     pthread_once(&once, open_for_launches);
     if (!store || store->is_full)
         return false;

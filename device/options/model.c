@@ -1,4 +1,4 @@
-/* Reads the options that describe the modelled GPU, once. */
+/* Reads the options that describe the modelled GPU. */
 #include "device/options/model.h"
 
 #include <ctype.h>
@@ -7,49 +7,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct description description;
-static char error[1024];
+/* The first error stands. */
+#define REFUSE(...) \
+    (*options->error ? 0 : snprintf(options->error, sizeof(options->error), __VA_ARGS__), false)
 
-static struct run_of_groups {
-    uint64_t first, last;
-} traced[64];
-static unsigned traced_count;
-
-#define REFUSE(...) (snprintf(error, sizeof(error), __VA_ARGS__), false)
-
-static bool parse_file(FILE *file, const char *path)
+static bool parse_file(struct options *options, FILE *file, const char *path)
 {
     static char text[MOST_DESCRIPTION_BYTES + 1];
     struct description_fault fault;
     size_t size = fread(text, 1, sizeof(text), file);
     if (ferror(file))
         return REFUSE("cannot read the core description %s: %s", path, strerror(errno));
-    if (description_parse((struct bytes){text, size}, &description, &fault))
+    if (description_parse((struct bytes){text, size}, &options->model, &fault))
         return true;
     return fault.line ? REFUSE("%s:%u: %s", path, fault.line, fault.text)
                       : REFUSE("%s: %s", path, fault.text);
 }
 
-static bool read_file(const char *path)
+static bool read_file(struct options *options, const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return REFUSE("the core is none of " PRESET_NAMES ", and %s cannot be opened: %s", path,
                       strerror(errno));
-    bool is_fine = parse_file(file, path);
+    bool is_fine = parse_file(options, file, path);
     fclose(file);
     return is_fine;
 }
 
-static bool read_description(void)
+static bool read_description(struct options *options)
 {
-    const char *name = options()->core ? options()->core : "heddle";
-    if (!description_preset(name, &description) && !read_file(name))
+    const char *name = options->core ? options->core : "heddle";
+    if (!description_preset(name, &options->model) && !read_file(options, name))
         return false;
-    const struct option_texts *settings = &options()->settings;
+    const struct option_texts *settings = &options->settings;
     struct description_fault fault;
     for (unsigned i = 0; i < settings->count; i++)
-        if (!description_set(settings->items[i], &description, &fault))
+        if (!description_set(settings->items[i], &options->model, &fault))
             return REFUSE("--set %.100s: %s", settings->items[i], fault.text);
     return true;
 }
@@ -63,13 +57,13 @@ static bool read_index(const char **text, uint64_t *index)
 }
 
 /* "all", or a list such as "0-3,7". */
-static bool read_traced_groups(const char *text)
+static bool read_traced_groups(struct options *options, const char *text)
 {
     if (!strcmp(text, "all")) {
-        traced[traced_count++].last = UINT64_MAX;
+        options->traced[options->traced_count++].last = UINT64_MAX;
         return true;
     }
-    for (struct run_of_groups run; traced_count < COUNT_OF(traced); text++) {
+    for (struct run_of_groups run; options->traced_count < COUNT_OF(options->traced); text++) {
         if (!read_index(&text, &run.first))
             return false;
         run.last = run.first;
@@ -78,45 +72,31 @@ static bool read_traced_groups(const char *text)
             if (!read_index(&text, &run.last) || run.last < run.first)
                 return false;
         }
-        traced[traced_count++] = run;
+        options->traced[options->traced_count++] = run;
         if (*text != ',')
             return !*text;
     }
     return false;
 }
 
-static void read_options(void)
+void model_read(struct options *options)
 {
-    const char *groups = options()->trace_groups;
-    if (groups && !read_traced_groups(groups))
-        snprintf(error, sizeof(error),
-                 "--trace-groups is '%.100s': expected all, or up to %zu numbers and runs, as in "
-                 "0-3,7",
-                 groups, COUNT_OF(traced));
-    if (!read_description())
-        description_preset("heddle", &description);
-    if (options()->sub_group_size)
-        description.sub_group_size = (uint32_t)options()->sub_group_size;
+    const char *groups = options->trace_groups;
+    if (!read_description(options))
+        description_preset("heddle", &options->model);
+    if (groups && !read_traced_groups(options, groups))
+        (void)REFUSE(
+            "--trace-groups is '%.100s': expected all, or up to %zu numbers and runs, as in "
+            "0-3,7",
+            groups, COUNT_OF(options->traced));
+    if (options->sub_group_size)
+        options->model.sub_group_size = (uint32_t)options->sub_group_size;
 }
 
-const struct description *modelled_core(void)
+bool group_is_traced(const struct options *options, uint64_t index)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_options);
-    return &description;
-}
-
-const char *model_error(void)
-{
-    modelled_core();
-    return *error ? error : NULL;
-}
-
-bool group_is_traced(uint64_t index)
-{
-    modelled_core();
-    for (unsigned i = 0; i < traced_count; i++)
-        if (index >= traced[i].first && index <= traced[i].last)
+    for (unsigned i = 0; i < options->traced_count; i++)
+        if (index >= options->traced[i].first && index <= options->traced[i].last)
             return true;
     return false;
 }

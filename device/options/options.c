@@ -170,64 +170,48 @@ bool option_parse(const struct option_row *row, char *text, struct options *into
     return false;
 }
 
-static struct options values;
-static char error[512];
-static struct arena copies; /* the host may change its environment later */
-
-static void read_text(const struct option_row *row, const char *text)
+static void read_text(struct options *options, const struct option_row *row, const char *text)
 {
     if (!text || !*text)
         return;
     struct option_complaint expected = {"memory to hold it"};
-    char *copy = arena_array(&copies, strlen(text) + 1, 1);
-    if (copy && option_parse(row, memcpy(copy, text, strlen(text)), &values, &expected))
+    char *copy = arena_array(&options->copies, strlen(text) + 1, 1);
+    if (copy && option_parse(row, memcpy(copy, text, strlen(text)), options, &expected))
         return;
-    if (!*error)
-        snprintf(error, sizeof(error), "%s is '%.100s': expected %s", row->variable, text,
-                 expected.text);
+    if (!*options->error)
+        snprintf(options->error, sizeof(options->error), "%s is '%.100s': expected %s",
+                 row->variable, text, expected.text);
 }
 
 /* A default is parsed on the stack where it can be, so that it holds even without memory. */
-static void read_initial(const struct option_row *row)
+static void read_initial(struct options *options, const struct option_row *row)
 {
     if (row->kind >= OPTION_TEXT || !row->initial) {
-        read_text(row, row->initial);
+        read_text(options, row, row->initial);
         return;
     }
     char text[128];
     struct option_complaint expected;
     snprintf(text, sizeof(text), "%s", row->initial);
-    option_parse(row, text, &values, &expected);
+    option_parse(row, text, options, &expected);
 }
 
-static void read_environment(void)
+void options_read(struct options *options)
 {
     for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
-        read_initial(row);
-        read_text(row, secure_getenv(row->variable));
+        read_initial(options, row);
+        read_text(options, row, secure_getenv(row->variable));
     }
+    model_read(options);
 }
 
-const struct options *options(void)
+bool kernel_is_checked(const struct options *options, const char *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_environment);
-    return &values;
-}
-
-bool kernel_is_checked(const char *name)
-{
-    if (!(options()->check & CHECKS_OF_KERNELS))
+    if (!(options->check & CHECKS_OF_KERNELS))
         return false;
-    const struct option_texts *patterns = &options()->check_kernels;
+    const struct option_texts *patterns = &options->check_kernels;
     for (unsigned i = 0; i < patterns->count; i++)
         if (fnmatch(patterns->items[i], name, 0) == 0)
             return true;
     return !patterns->count;
-}
-
-const char *options_error(void)
-{
-    options();
-    return *error ? error : model_error();
 }

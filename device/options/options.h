@@ -1,6 +1,9 @@
 /* The user's options, which reach the driver as HEDDLE_* variables. See options.def. */
 #pragma once
 
+#include "compiler/base/arena.h"
+#include "device/options/description.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -48,17 +51,24 @@ struct options {
 #define OPTION(field, kind, ...) OPTION_TYPE_##kind field;
 #include "device/options/options.def"
 #undef OPTION
+
+    /* What --core, --set and --sub-group-size say; the built-in core if they are wrong. */
+    struct description model;
+    struct run_of_groups {
+        uint64_t first, last;
+    } traced[64];
+    unsigned traced_count;
+
+    /* Empty, or a sentence that names the first wrong value. That option then has its default. */
+    char error[1024];
+    struct arena copies; /* the host may change its environment later */
 };
 
-/* Read from the environment on the first call. An empty variable counts as unset. */
-const struct options *options(void);
-
-/* NULL, or a sentence that names the first variable with a wrong value. That option then has its
- * default. */
-const char *options_error(void);
+/* Fills zeroed options from the environment. An empty variable counts as unset. */
+void options_read(struct options *options);
 
 /* Whether a check of kernels is asked for, and the filter by name lets this one through. */
-bool kernel_is_checked(const char *name);
+bool kernel_is_checked(const struct options *options, const char *name);
 
 /* The table itself, for the launcher. */
 

@@ -1,45 +1,50 @@
-/* Telling a spin that can never end from a loop that is merely long. */
+/* Decides what becomes of a launch in which no further work-group can start. */
 #pragma once
 
-#include "device/progress/polling.h"
+#include "device/progress/circles.h"
 
-/* Single-steps a suspended work-group for a few rounds. True if its whole state comes back to what
- * it was, with no atomic or volatile write having altered memory. */
-bool goes_in_circles(struct core *core, struct work_group *group);
+#include <pthread.h>
 
-/* A core says when it joins and leaves a launch, and after each rotation whether that made any
- * progress. A quiet rotation counts only if the core can start no other work-group. It may put the
- * thread to sleep for a moment, or fail the launch. */
-void deadlock_join(struct core *core);
-void deadlock_leave(struct core *core);
-void deadlock_note_progress(struct core *core);
-void deadlock_note_quiet(struct core *core);
+enum { MAX_VAIN_WAITS = 16 };
 
-/* Whether the next quiet rotation will step the suspended work-groups. */
-static inline bool deadlock_proof_is_due(const struct core *core)
-{
-    return core->quiet_rotations + 1 >= core->rotations_before_proof;
-}
+/* One core's reasons to think that its work-groups are stuck. */
+struct suspicion {
+    uint64_t quiet_rotations, rotations_before_proof, busy_rotations;
+    uint64_t circling_since; /* 0 unless they go in circles */
+    uint64_t polling_due;    /* the count of turn ops at which to look for polling next */
+    bool is_polling;         /* when it last looked */
+    struct residency *next_parked;
+};
 
-/* Under the stack scheduler, lanes never fall out of step, so they can undo each other's writes for
- * ever. That is proved if every work-group goes in a circle, memory and all, and no sub-group
- * alters what another uses. A core says when a rotation made progress, if it can start no
- * work-group. */
-void deadlock_note_busy(struct core *core);
+/* What the cores of a launch share. The lock guards the fields that are not atomic. */
+struct judge {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_uint cores_come, cores_gone, polling_cores;
+    struct residency *parked;
+    uint32_t parked_count;
+    struct residency *judging;
 
-/* Whether the next such rotation will step the suspended work-groups. */
-static inline bool livelock_proof_is_due(const struct core *core)
-{
-    enum { FIRST_BUSY_ROTATIONS = 64 };
-    uint64_t count = core->busy_rotations;
-    return core->launch->policy.kind == POLICY_STACK && count >= FIRST_BUSY_ROTATIONS &&
-           !(count & (count - 1));
-}
+    _Atomic uint64_t stuck_since; /* 0 unless it is proved stuck as memory stands */
+    uint64_t stuck_epoch, livelocked_since, livelocked_epoch;
+    uint32_t stuck_periods;     /* of grace, for which it has stayed so */
+    atomic_bool is_given_up_on; /* it is stuck, and does not look to the host for help */
 
-/* A spin that counts its tries never goes in a circle. A core that can start no work-group looks
- * for those whenever polling_is_due. This too may put the thread to sleep for a moment. */
-bool polling_is_due(const struct core *core);
-void deadlock_look_for_polling(struct core *core);
+    _Atomic uint64_t judged_at; /* when all were last found to poll, or 0 */
+    uint64_t polling_since, polled_progress;
+    bool has_given_notice;
+    _Atomic uint64_t vain_waits[MAX_VAIN_WAITS]; /* see go_without_spinners */
+    unsigned vain_wait_count;
+};
+
+#define NEW_JUDGE {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER}
+
+void deadlock_join(struct residency *residency);
+void deadlock_leave(struct residency *residency);
+void deadlock_note_progress(struct residency *residency);
+
+/* After a rotation. It may put the thread to sleep for a moment, or fail the launch. */
+void deadlock_look(struct residency *residency, bool is_quiet);
 
 /* Drops whatever has been proved about the launch. */
 void deadlock_forget(struct launch *launch);

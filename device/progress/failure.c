@@ -1,9 +1,9 @@
 /* Says where the work-items of a failed launch stand, and what they wait for. */
 #include "device/progress/failure.h"
 
-#include "device/options/options.h"
 #include "device/progress/find_object.h"
 #include "device/progress/reliance.h"
+#include "device/progress/residency.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -313,18 +313,20 @@ void report_spin_deadlock(const struct launch *launch)
 {
     struct story story = begin_story(launch, NULL, "deadlock");
     struct examples examples = {0};
-    uint64_t unstarted = launch_unclaimed(launch);
-    for (const struct core *core = launch->parked; core; core = core->next) {
-        choose_examples(&examples, launch, core->suspended);
-        unstarted += core->end_index - core->next_index;
+    uint64_t unstarted = queue_unclaimed(launch->queue);
+    for (const struct residency *core = launch->judge->parked; core;
+         core = core->suspicion.next_parked) {
+        choose_examples(&examples, launch, core->groups);
+        unstarted += core->chunk.end - core->chunk.next;
     }
     report_summary(&story.report, "no work-item can go on, and memory no longer changes");
     tell_of_examples(&story, &examples);
-    if (unstarted && !report_reliance_on_suspension(&story.report, examples.total, unstarted))
+    if (unstarted &&
+        !report_reliance_on_suspension(&story.report, launch, examples.total, unstarted))
         report_note(&story.report, NULL,
                     "%" PRIu64 " work-groups cannot start, because the suspended ones take up "
                     "the %" PRIu64 " MB that --suspended-memory allows",
-                    unstarted, options()->suspended_memory);
+                    unstarted, launch->options->suspended_memory);
     report_send(&story.report);
 }
 
@@ -332,8 +334,9 @@ void report_long_wait(const struct launch *launch, uint64_t seconds)
 {
     struct story story = begin_story(launch, NULL, "long wait");
     struct examples examples = {0};
-    for (const struct core *core = launch->parked; core; core = core->next)
-        choose_examples(&examples, launch, core->suspended);
+    for (const struct residency *core = launch->judge->parked; core;
+         core = core->suspicion.next_parked)
+        choose_examples(&examples, launch, core->groups);
     story.report.is_notice = true;
     report_summary(&story.report,
                    "for %" PRIu64 " s its work-items have only polled memory that does not change",
@@ -343,9 +346,11 @@ void report_long_wait(const struct launch *launch, uint64_t seconds)
     report_send(&story.report);
 }
 
-void report_trap(const struct launch *launch, const struct work_group *group,
-                 const struct ir_op *op, struct lanes lanes)
+void fail_at_trap(struct launch *launch, const struct work_group *group, const struct ir_op *op,
+                  struct lanes lanes)
 {
+    if (!launch_fail(launch, LAUNCH_FAILED))
+        return;
     struct story story = begin_story(launch, group, "trap");
     struct report *report = &story.report;
     const struct range *range = &launch->request->range;
@@ -362,7 +367,7 @@ void report_trap(const struct launch *launch, const struct work_group *group,
     report_send(report);
 }
 
-void report_missed_shuffle(const struct launch *launch, const struct work_group *group)
+static void report_missed_shuffle(const struct launch *launch, const struct work_group *group)
 {
     struct story story = begin_story(launch, group, "deadlock");
     struct report *report = &story.report;
@@ -393,9 +398,9 @@ void report_timeout(const struct launch *launch, const struct work_group *groups
     struct story story = begin_story(launch, NULL, "timeout");
     struct examples examples = {0};
     choose_examples(&examples, launch, groups);
-    report_summary(&story.report, "the launch was ended after %g s", options()->timeout);
+    report_summary(&story.report, "the launch was ended after %g s", launch->options->timeout);
     tell_of_examples(&story, &examples);
-    uint64_t unclaimed = launch_unclaimed(launch);
+    uint64_t unclaimed = queue_unclaimed(launch->queue);
     if (unclaimed)
         report_note(&story.report, NULL,
                     "at least %" PRIu64 " of its %" PRIu64 " work-groups had not started",
@@ -433,7 +438,7 @@ static const char *misuse_text(struct story *story, const struct misuse *misuse)
     return "";
 }
 
-void report_misuse(const struct launch *launch, const struct work_group *group)
+static void report_misuse(const struct launch *launch, const struct work_group *group)
 {
     struct story story = begin_story(launch, group, "barrier misuse");
     struct report *report = &story.report;
@@ -454,24 +459,19 @@ void report_misuse(const struct launch *launch, const struct work_group *group)
     report_send(report);
 }
 
-/* The lanes of the interpreter's step whose access covers the address, or else all of them. */
-static struct lanes faulting_lanes(const struct step *step, uint64_t address)
+void fail_at_refusal(struct launch *launch, const struct work_group *group)
 {
-    uint64_t culprits = 0;
-    if (ir_is_access(step->op)) {
-        const uint64_t *pointers = values_of(&step->values, step->op->operands[0]);
-        uint64_t bytes = ir_access_bytes(step->op);
-        EACH_LANE (lane, step->lanes.mask)
-            culprits |= (uint64_t)(address - pointers[lane] < bytes) << lane;
-    }
-    return culprits ? with_mask(step->lanes, culprits) : step->lanes;
+    const struct scheduler *scheduler = &group->scheduler;
+    if (scheduler->gateway.misuse.kind == MISUSE_NO_MEMORY || scheduler->gathering.is_out_of_memory)
+        launch_fail(launch, LAUNCH_NO_MEMORY);
+    else if (launch_fail(launch, LAUNCH_FAILED))
+        (scheduler->gathering.late.mask ? report_missed_shuffle : report_misuse)(launch, group);
 }
 
-void report_fault(const struct core *core, const struct fault *fault)
+void report_fault(const struct launch *launch, struct running running, const struct fault *fault)
 {
-    const struct launch *launch = core->launch;
     struct report report = {.kind = "memory fault", .kernel = launch->module->signature.name};
-    const char *group = report_id(&report, &launch->request->range, core->frame.group_id);
+    const char *group = report_id(&report, &launch->request->range, running.group_id);
     uint64_t address = (uintptr_t)fault->address;
     if (fault->has_address)
         report_summary(&report, "work-group %s could not %s address 0x%" PRIx64, group,
@@ -479,10 +479,10 @@ void report_fault(const struct core *core, const struct fault *fault)
     else
         report_summary(&report, "work-group %s used an invalid address", group);
 
-    if (core->step.op)
-        report_note(&report, location_near(core->step.op), "accessed by %s",
-                    report_lanes(&report, faulting_lanes(&core->step, address)));
-    struct observed_group place = {.local_memory = core->frame.local_memory};
+    if (running.op)
+        report_note(&report, location_near(running.op), "accessed by %s",
+                    report_lanes(&report, running.lanes));
+    struct group_place place = {.local_memory = running.local_memory};
     struct found_object object = find_object(launch, &place, address);
     if (fault->has_address && address < NEAR_NULL)
         report_note(&report, NULL, "that is a null pointer, or an offset from one");
@@ -490,7 +490,7 @@ void report_fault(const struct core *core, const struct fault *fault)
         report_note(&report, NULL,
                     "that is offset %" PRId64 " from the nearest object, %s of %" PRIu64 " bytes",
                     (int64_t)(address - object.base), object_name(&report, &object), object.size);
-    if (!core->step.op)
+    if (!running.op)
         report_note(&report, NULL, "heddle --check finds the line and the work-item");
     report_send(&report);
 }

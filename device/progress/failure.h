@@ -1,7 +1,8 @@
-/* The reports of launches that fail. Each is for the core that launch_fail has chosen. */
+/* The reports of launches that fail. Each report_ function is for the core that launch_fail has
+ * chosen; the fail_ functions call that themselves. */
 #pragma once
 
-#include "device/host/core.h"
+#include "device/progress/engine.h"
 #include "device/report/report.h"
 
 /* Every live work-item of the work-group is stalled. */
@@ -15,11 +16,12 @@ void report_timeout(const struct launch *launch, const struct work_group *groups
 /* No failure: the parked cores have long done nothing but poll. */
 void report_long_wait(const struct launch *launch, uint64_t seconds);
 
-void report_misuse(const struct launch *launch, const struct work_group *group);
-void report_trap(const struct launch *launch, const struct work_group *group,
-                 const struct ir_op *op, struct lanes lanes);
-void report_missed_shuffle(const struct launch *launch, const struct work_group *group);
-void report_fault(const struct core *core, const struct fault *fault);
+void report_fault(const struct launch *launch, struct running running, const struct fault *fault);
+
+void fail_at_trap(struct launch *launch, const struct work_group *group, const struct ir_op *op,
+                  struct lanes lanes);
+/* The work-group's scheduler has refused a call: a misuse, a missed shuffle, or no memory. */
+void fail_at_refusal(struct launch *launch, const struct work_group *group);
 
 /* "named barrier 3", "the work-group barrier" */
 const char *report_barrier(struct report *report, struct barrier_id id);

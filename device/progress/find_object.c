@@ -17,7 +17,7 @@ static void consider(struct found_object *best, uint64_t address, struct found_o
         *best = object;
 }
 
-struct found_object find_object(const struct launch *launch, const struct observed_group *group,
+struct found_object find_object(const struct launch *launch, const struct group_place *group,
                                 uint64_t address)
 {
     const struct launch_request *request = launch->request;

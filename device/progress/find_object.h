@@ -1,7 +1,7 @@
 /* Finding the buffer or variable at an address, for reports. */
 #pragma once
 
-#include "device/host/launch.h"
+#include "device/progress/work_group.h"
 
 struct found_object {
     const char *kind; /* "buffer", "local variable" and so on; NULL if the launch has no objects */
@@ -12,5 +12,5 @@ struct found_object {
 };
 
 /* The object that holds the address, or else the nearest. Private memory is not searched. */
-struct found_object find_object(const struct launch *launch, const struct observed_group *group,
+struct found_object find_object(const struct launch *launch, const struct group_place *group,
                                 uint64_t address);

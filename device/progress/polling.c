@@ -14,12 +14,12 @@ static uint64_t length_of_run(const struct launch *launch)
     return launch->request->code->plan ? 1 << 20 : 1 << 16;
 }
 
-uint64_t next_look_for_polling(const struct core *core)
+uint64_t next_look_for_polling(const struct residency *residency)
 {
-    uint64_t run = length_of_run(core->launch), most = RUNS_BETWEEN_LOOKS * run;
-    return core->turn_ops + (core->turn_ops < run    ? run
-                             : core->turn_ops < most ? core->turn_ops
-                                                     : most);
+    uint64_t run = length_of_run(residency->launch), most = RUNS_BETWEEN_LOOKS * run;
+    return residency->turns.ops + (residency->turns.ops < run    ? run
+                                   : residency->turns.ops < most ? residency->turns.ops
+                                                                 : most);
 }
 
 struct place {
@@ -28,7 +28,7 @@ struct place {
 };
 
 struct watch {
-    struct core *core;
+    struct residency *residency;
     struct arena arena;
     struct map places; /* by address */
     bool has_new_place, has_new_value, is_working;
@@ -38,11 +38,11 @@ struct watch {
 static uint64_t value_at(const struct watch *watch, const struct work_group *group,
                          uint64_t address, uint64_t bytes)
 {
-    struct found_object object = find_object(watch->core->launch, &group->place, address);
+    struct found_object object = find_object(watch->residency->launch, &group->place, address);
     uint64_t value = 0;
     bytes = bytes < sizeof(value) ? bytes : sizeof(value);
     if (!object.holds_address || address + bytes > object.base + object.size)
-        return watch->core->progress;
+        return watch->residency->turns.progress;
     return *(uint64_t *)memcpy(&value, (const void *)address, bytes);
 }
 
@@ -66,35 +66,29 @@ static void sample(struct watch *watch, const struct work_group *group, const st
 
 static void sample_group(struct watch *watch, const struct work_group *group)
 {
-    const struct launch *launch = watch->core->launch;
-    const struct divergence_table *table = &group->scheduler.table;
-    for (uint32_t sub_group = 0; sub_group < table->sub_groups; sub_group++)
-        EACH_ENTRY (entry, table, sub_group) {
-            uint64_t resting = item_set_among(&table->resting, table_lanes(table, *entry));
-            const struct ir_op *op = resting ? launch->module->ops[entry->next - 1] : NULL;
-            if (!op || op->code != IR_TURN || !op->immediate)
-                continue;
-            watch->is_working |= (op->flags & IR_WORKING) != 0;
-            const uint64_t *addresses =
-                launch->engine->turn_addresses(launch, group, sub_group, op);
-            uint64_t last = 0;
-            EACH_LANE (lane, resting)
-                if (addresses[lane] != last)
-                    sample(watch, group, op, last = addresses[lane]);
-        }
+    const struct launch *launch = watch->residency->launch;
+    for (struct spin spin = {0}; next_spin(launch, group, &spin);) {
+        if (!spin.turn)
+            continue;
+        watch->is_working |= (spin.turn->flags & IR_WORKING) != 0;
+        uint64_t last = 0;
+        EACH_LANE (lane, spin.entry.lanes)
+            if (spin.addresses[lane] != last)
+                sample(watch, group, spin.turn, last = spin.addresses[lane]);
+    }
 }
 
 static bool watch_rounds(struct watch *watch, struct work_group *groups, uint64_t count,
                          uint64_t turn_ops)
 {
-    struct core *core = watch->core;
-    uint64_t end = core->turn_ops + turn_ops;
-    for (unsigned round = 0; round < FEWEST_ROUNDS / 2 || core->turn_ops < end; round++) {
+    struct residency *residency = watch->residency;
+    uint64_t end = residency->turns.ops + turn_ops;
+    for (unsigned round = 0; round < FEWEST_ROUNDS / 2 || residency->turns.ops < end; round++) {
         struct work_group *group = groups;
         for (uint64_t i = 0; i < count; i++, group = group->next) {
             if (group->state == ROUND_RESTING)
-                core_resume(core, group);
-            if (group->state != ROUND_RESTING || launch_is_interrupted(core->launch))
+                residency_resume(residency, group);
+            if (group->state != ROUND_RESTING || launch_is_interrupted(residency->launch))
                 return false;
             sample_group(watch, group);
             if (watch->has_new_value)
@@ -109,7 +103,7 @@ static bool watch_rounds(struct watch *watch, struct work_group *groups, uint64_
 static bool watch_run(struct watch *watch, struct work_group *groups, uint64_t count)
 {
     enum { MOST_HALVES = 128 };
-    uint64_t half = length_of_run(watch->core->launch) / 2;
+    uint64_t half = length_of_run(watch->residency->launch) / 2;
     if (!watch_rounds(watch, groups, count, half))
         return false;
     size_t first = watch->places.count;
@@ -126,17 +120,19 @@ static bool watch_run(struct watch *watch, struct work_group *groups, uint64_t c
     return false;
 }
 
-bool only_poll(struct core *core, struct work_group *groups, uint64_t count, bool *is_working)
+bool only_poll(struct residency *residency, struct work_group *groups, uint64_t count,
+               bool *is_working)
 {
     jmp_buf no_memory;
-    struct watch watch = {core, .arena.escape = &no_memory};
-    uint64_t lull = core->turns.lull;
+    struct watch watch = {residency, .arena.escape = &no_memory};
+    uint64_t quiet = residency->turns.quiet_rotations;
     volatile bool polls = false;
-    uint64_t entries = (count ?: 1) * core->launch->sub_groups;
-    core->turns.lull = turns_lull_for(length_of_run(core->launch) / FEWEST_ROUNDS / entries);
+    uint64_t entries = (count ?: 1) * residency->launch->sub_groups;
+    residency->turns.quiet_rotations =
+        quiet_rotations_for(length_of_run(residency->launch) / FEWEST_ROUNDS / entries);
     if (count && !setjmp(no_memory))
         polls = watch_run(&watch, groups, count);
-    core->turns.lull = lull;
+    residency->turns.quiet_rotations = quiet;
     *is_working |= watch.is_working;
     arena_free(&watch.arena);
     return polls;
@@ -159,7 +155,7 @@ void give_up_waiting(struct launch *launch, struct scheduler *scheduler)
     if (!company.entry.lanes)
         return;
     if (!company.reads_awaited)
-        launch->vain_waits[launch->vain_wait_count++ % MAX_VAIN_WAITS] =
+        launch->judge->vain_waits[launch->judge->vain_wait_count++ % MAX_VAIN_WAITS] =
             site_of(launch, scheduler, company);
     gathering_go_without(&scheduler->gathering, company);
 }
@@ -168,7 +164,7 @@ bool go_without_spinners(const struct launch *launch, struct scheduler *schedule
                          uint32_t sub_group)
 {
     struct gathering *gathering = &scheduler->gathering;
-    if (!gathering->is_in_use || !launch->vain_waits[0])
+    if (!gathering->is_in_use || !launch->judge->vain_waits[0])
         return false;
     struct item_set left = gathering->waiting;
     EACH_ITEM (item, &left) {
@@ -182,7 +178,7 @@ bool go_without_spinners(const struct launch *launch, struct scheduler *schedule
             continue;
         uint64_t site = site_of(launch, scheduler, company);
         for (unsigned i = 0; i < MAX_VAIN_WAITS; i++)
-            if (launch->vain_waits[i] == site) {
+            if (launch->judge->vain_waits[i] == site) {
                 gathering_go_without(gathering, company);
                 return true;
             }

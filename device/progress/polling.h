@@ -2,14 +2,15 @@
  * unchanged. A long finite loop can look the same, so this is judged over a bounded run. */
 #pragma once
 
-#include "device/host/core.h"
+#include "device/progress/residency.h"
 
 /* Runs `count` suspended work-groups of a list for such a run, or until they do something else.
  * Sets `is_working` if a loop that polls also writes results. */
-bool only_poll(struct core *core, struct work_group *groups, uint64_t count, bool *is_working);
+bool only_poll(struct residency *residency, struct work_group *groups, uint64_t count,
+               bool *is_working);
 
 /* The core's count of turn ops at which it should look again. */
-uint64_t next_look_for_polling(const struct core *core);
+uint64_t next_look_for_polling(const struct residency *residency);
 
 /* Nothing else could run, so the first of the work-group's waiting lanes go on without the rest. */
 void give_up_waiting(struct launch *launch, struct scheduler *scheduler);

@@ -1,8 +1,6 @@
 /* Explains the deadlocks that the stack scheduler and --resident-groups cause. */
 #include "device/progress/reliance.h"
 
-#include "device/options/options.h"
-
 #include <inttypes.h>
 
 static const struct entry *first_ready_below(const struct divergence_table *table,
@@ -41,11 +39,11 @@ void report_reliance_on_switching(struct report *report, const struct launch *la
                                   const struct work_group *group)
 {
     const struct divergence_table *table = &group->scheduler.table;
-    if (group->scheduler.policy.kind != POLICY_STACK)
+    if (launch->options->scheduler != POLICY_STACK)
         return;
     for (uint32_t i = 0; i < table->sub_groups; i++)
         if (table->counts[i] &&
-            tell_of_stack(report, launch, table, &table_row(table, i)[table->counts[i] - 1]))
+            tell_of_stack(report, launch, table, &table_entries(table, i)[table->counts[i] - 1]))
             return;
 }
 
@@ -56,9 +54,10 @@ void report_reliance_on_drift(struct report *report)
                 "other's way, they rely on independent scheduling");
 }
 
-bool report_reliance_on_suspension(struct report *report, uint64_t started, uint64_t unstarted)
+bool report_reliance_on_suspension(struct report *report, const struct launch *launch,
+                                   uint64_t started, uint64_t unstarted)
 {
-    if (started != options()->resident_groups)
+    if (started != launch->options->resident_groups)
         return false;
     report_note(report, NULL,
                 "%" PRIu64 " more work-group%s cannot start until one of the %" PRIu64

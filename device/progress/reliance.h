@@ -13,4 +13,5 @@ void report_reliance_on_switching(struct report *report, const struct launch *la
 void report_reliance_on_drift(struct report *report);
 
 /* False if --resident-groups is not what keeps the work-groups from starting. */
-bool report_reliance_on_suspension(struct report *report, uint64_t started, uint64_t unstarted);
+bool report_reliance_on_suspension(struct report *report, const struct launch *launch,
+                                   uint64_t started, uint64_t unstarted);

@@ -3,6 +3,7 @@
 #include "device/progress/work_group.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -50,7 +51,7 @@ struct work_group *work_group_new(const struct launch *launch, bool fenced)
     struct work_group *group = calloc(1, sizeof(*group));
     if (!group)
         return NULL;
-    const struct device_limits *limits = device_limits();
+    const struct device_limits *limits = launch->limits;
     group->most_items = fenced ? IR_MAX_GROUP : (uint32_t)round_up(launch->items, IR_MAX_WIDTH);
     group->most_local_bytes =
         at_least(launch->request->local_bytes, fenced ? limits->local_bytes : 0);
@@ -72,6 +73,24 @@ void work_group_free(struct work_group *group)
         munmap(group->mapping, group->mapping_size);
     scheduler_destroy(&group->scheduler);
     free(group);
+}
+
+void work_group_begin(struct work_group *group, const struct launch *launch, uint64_t index,
+                      const uint64_t id[3], const uint64_t local_size[3])
+{
+    struct group_place *place = &group->place;
+    uint32_t width = launch->module->width;
+    memcpy(place->id, id, sizeof(place->id));
+    memcpy(place->local_size, local_size, sizeof(place->local_size));
+    place->index = index;
+    place->items = (uint32_t)(local_size[0] * local_size[1] * local_size[2]);
+    place->sub_groups = (place->items + width - 1) >> __builtin_ctz(width);
+    group->state = ROUND_RESTING;
+    group->restless = false;
+    group->useful_turns = 0;
+    group->scheduler.listener.hear = NULL;
+    group->scheduler.policy = launch->policy;
+    scheduler_reset(&group->scheduler, launch->module, place->sub_groups);
 }
 
 uint64_t work_group_bytes(const struct launch *launch)

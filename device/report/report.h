@@ -9,7 +9,7 @@
 #pragma once
 
 #include "device/base/item_set.h"
-#include "device/device.h"
+#include "device/base/request.h"
 
 #include <stdio.h>
 
@@ -53,6 +53,10 @@ void report_note(struct report *report, const struct ir_location *location, cons
 
 /* Writes it to the log in one piece, tells the launcher, and frees it. */
 void report_send(struct report *report);
+
+/* Before the first report of the process: the options say where reports go, and in what form. */
+struct options;
+void report_log_open(const struct options *options);
 
 /* The two forms of a report. Each ends with a newline. */
 void report_write_text(FILE *out, struct report *report, bool coloured);

@@ -29,10 +29,17 @@ static struct log {
     uint64_t errors, site_count;
 } log_state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static const struct options *options;
+
+void report_log_open(const struct options *wanted)
+{
+    options = wanted;
+}
+
 /* One write to a file that is open for appending keeps the reports of several processes apart. */
 static bool append_to_log(const char *text, size_t size)
 {
-    int file = open(options()->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    int file = open(options->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0)
         return false;
     bool is_whole = write(file, text, size) == (ssize_t)size;
@@ -75,7 +82,7 @@ static void put_in_messages(writer *write_to, void *what)
 static void put(writer *write_to, void *what)
 {
     size_t size;
-    char *text = options()->log ? written(write_to, what, false, &size) : NULL;
+    char *text = options->log ? written(write_to, what, false, &size) : NULL;
     if (!text || !append_to_log(text, size))
         put_in_messages(write_to, what);
     free(text);
@@ -83,7 +90,7 @@ static void put(writer *write_to, void *what)
 
 static void write_report(FILE *out, void *report, bool coloured)
 {
-    if (options()->log_format == LOG_JSON)
+    if (options->log_format == LOG_JSON)
         report_write_json(out, report);
     else
         report_write_text(out, report, coloured);
@@ -116,7 +123,7 @@ static void count_and_write(struct report *report)
     if (known) {
         known->count += report->count;
     } else {
-        bool is_written = ++log_state.site_count <= options()->max_errors;
+        bool is_written = ++log_state.site_count <= options->max_errors;
         if (is_written)
             put(write_report, report);
         if (report->site)
@@ -141,7 +148,7 @@ void report_send(struct report *report)
 
 static uint64_t sites_left_out(void)
 {
-    uint64_t most = options()->max_errors;
+    uint64_t most = options->max_errors;
     return log_state.site_count > most ? log_state.site_count - most : 0;
 }
 
@@ -193,8 +200,8 @@ static void write_totals_as_json(FILE *out, void *unused, bool coloured)
 __attribute__((destructor(101))) static void write_totals(void)
 {
     pthread_mutex_lock(&log_state.lock);
-    if (log_state.errors && (options()->check || sites_left_out()))
-        put(options()->log_format == LOG_JSON ? write_totals_as_json : write_totals_as_text, NULL);
+    if (log_state.errors && (options->check || sites_left_out()))
+        put(options->log_format == LOG_JSON ? write_totals_as_json : write_totals_as_text, NULL);
     pthread_mutex_unlock(&log_state.lock);
 }
 

@@ -1,8 +1,7 @@
 /* The entry points for buffers and sub-buffers. */
-#include "device/check/host_memory.h"
 #include "icd/api/memory.h"
-#include "icd/runtime/platform.h"
-#include "icd/runtime/svm.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/memory/svm.h"
 
 #include <string.h>
 
@@ -33,7 +32,8 @@ static cl_mem create_buffer(cl_context handle, const cl_mem_properties *properti
         if (flags & CL_MEM_COPY_HOST_PTR)
             memcpy(buffer->data, host_pointer, size);
         if (!host_pointer)
-            host_memory_allocated(buffer->data, size);
+            device_tell(platform_device(),
+                        (struct memory_event){MEMORY_ALLOCATED, buffer->data, .size = size});
     }
     return created_if_memory(buffer, error_out);
 }

@@ -2,7 +2,7 @@
  * and then calls the application's callback. */
 #include "icd/api/program.h"
 
-#include "icd/runtime/platform.h"
+#include "icd/runtime/base/platform.h"
 
 #include <stdlib.h>
 

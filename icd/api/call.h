@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/base/arena.h"
-#include "icd/runtime/context.h"
+#include "icd/runtime/base/context.h"
 
 struct call {
     const char *name;

@@ -2,7 +2,7 @@
 #include "icd/api/call.h"
 #include "icd/api/info.h"
 #include "icd/api/platform.h"
-#include "icd/runtime/svm.h"
+#include "icd/runtime/memory/svm.h"
 
 #include <string.h>
 

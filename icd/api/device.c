@@ -1,11 +1,12 @@
 /* The entry points for the device, and all that it says about itself. */
-#include "device/device.h"
 
 #include "device/base/clock.h"
 #include "icd/api/call.h"
 #include "icd/api/info.h"
 #include "icd/api/platform.h"
-#include "icd/runtime/toolchain.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/building/extensions.h"
+#include "icd/runtime/building/toolchain.h"
 
 #include <unistd.h>
 
@@ -43,7 +44,7 @@ static const struct fact {
 
 static cl_int answer_sub_group_sizes(struct query query)
 {
-    uint32_t fixed = device_limits()->width;
+    uint32_t fixed = platform_device()->limits.width;
     return fixed ? ANSWER(query, size_t, fixed) : ANSWER(query, size_t, 8, 16, 32, 64);
 }
 
@@ -127,7 +128,7 @@ static cl_ulong cache_bytes(void)
 /* The answers that depend on the host and on the options. */
 static cl_int answer_from_limits(struct query query, cl_device_info name)
 {
-    const struct device_limits *limits = device_limits();
+    const struct device_limits *limits = &platform_device()->limits;
     switch (name) {
     case CL_DRIVER_VERSION:
         return answer_string(query, HEDDLE_VERSION);

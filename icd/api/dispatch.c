@@ -1,7 +1,7 @@
 /* How the loader and the application find the entry points. */
 #include "icd/api/absent.h"
 #include "icd/api/call.h"
-#include "icd/runtime/platform.h"
+#include "icd/runtime/base/platform.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What all clEnqueue* calls share, and the commands that only order others. */
 #include "icd/api/enqueue.h"
 
-#include "icd/runtime/event.h"
+#include "icd/runtime/commands/event.h"
 
 cl_int check_same_context(const struct submission *submission, const struct object *object)
 {

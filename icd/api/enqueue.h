@@ -2,7 +2,7 @@
 #pragma once
 
 #include "icd/api/call.h"
-#include "icd/runtime/command.h"
+#include "icd/runtime/commands/command.h"
 
 struct submission {
     struct queue *queue;

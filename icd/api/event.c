@@ -1,5 +1,5 @@
 /* The entry points for events. */
-#include "icd/runtime/event.h"
+#include "icd/runtime/commands/event.h"
 
 #include "icd/api/call.h"
 #include "icd/api/info.h"

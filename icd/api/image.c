@@ -2,7 +2,7 @@
 #include "icd/api/image.h"
 
 #include "icd/api/info.h"
-#include "icd/runtime/image_format.h"
+#include "icd/runtime/memory/image_format.h"
 
 /* An image that has been asked for. */
 struct plan {

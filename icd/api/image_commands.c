@@ -1,6 +1,6 @@
 /* The entry points that read, write, copy, fill and map images. */
 #include "icd/api/image.h"
-#include "icd/runtime/image_format.h"
+#include "icd/runtime/memory/image_format.h"
 
 /* A part of an image. */
 struct box {

@@ -1,7 +1,8 @@
 /* The one writer for the answers to all clGet*Info queries. */
 #pragma once
 
-#include "icd/runtime/platform.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/building/extensions.h"
 
 /* The last three arguments of the call. */
 struct query {

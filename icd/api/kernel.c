@@ -1,6 +1,6 @@
 /* Entry points that create kernel objects and set their arguments. */
 #include "icd/api/program.h"
-#include "icd/runtime/sampler.h"
+#include "icd/runtime/base/sampler.h"
 
 static cl_int create_named(struct program *program, const struct build *build, const char *name,
                            struct kernel **kernel)

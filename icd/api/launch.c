@@ -1,10 +1,11 @@
 /* Entry points that launch kernels, and the checks of a launch's range and arguments. */
-#include "icd/runtime/launch.h"
+#include "icd/runtime/kernels/launch.h"
+#include "icd/runtime/base/platform.h"
 
 #include "device/report/report.h"
 #include "icd/api/enqueue.h"
 #include "icd/api/program.h"
-#include "icd/runtime/local_size.h"
+#include "icd/runtime/kernels/local_size.h"
 
 /* A range as the application gives it. Any of the arrays may be NULL. */
 struct given_range {
@@ -57,7 +58,7 @@ static cl_int check_local_size(const struct ir_signature *signature, const struc
 {
     const uint64_t *local = range->enqueued_size;
     const uint32_t *required = signature->required_size;
-    uint32_t limit = device_limits()->group_size;
+    uint32_t limit = platform_device()->limits.group_size;
     for (unsigned i = 0; i < 3; i++) {
         if (required[0] && local[i] != required[i])
             return refuse(CL_INVALID_WORK_GROUP_SIZE,
@@ -90,7 +91,7 @@ static cl_int settle_local_size(const struct ir_signature *signature, const size
 {
     if (!given && !signature->required_size[0]) {
         choose_local_size(
-            signature, device_limits(),
+            signature, &platform_device()->limits,
             !signature->needs_uniform_groups || (is_hidden && !signature->sees_groups), range);
         return CL_SUCCESS;
     }
@@ -98,7 +99,7 @@ static cl_int settle_local_size(const struct ir_signature *signature, const size
         range->enqueued_size[i] = given ? given[i] : signature->required_size[i];
     cl_int error = check_local_size(signature, range);
     if (!error && is_hidden)
-        improve_local_size(signature, device_limits(), range);
+        improve_local_size(signature, &platform_device()->limits, range);
     return error;
 }
 
@@ -120,7 +121,7 @@ __attribute__((format(printf, 2, 3))) static cl_int refuse_to_run(const struct k
 static cl_int find_code(const struct kernel *kernel, const struct range *range,
                         const struct kernel_code **code)
 {
-    const struct device_limits *limits = device_limits();
+    const struct device_limits *limits = &platform_device()->limits;
     uint64_t bytes = kernel_local_bytes(kernel);
     if (bytes > limits->local_bytes)
         return refuse_to_run(kernel,

@@ -2,8 +2,8 @@
 #include "icd/api/memory.h"
 
 #include "icd/api/info.h"
-#include "icd/runtime/mappings.h"
-#include "icd/runtime/svm.h"
+#include "icd/runtime/memory/mappings.h"
+#include "icd/runtime/memory/svm.h"
 
 static bool has_several(cl_bitfield bits)
 {

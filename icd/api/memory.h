@@ -2,7 +2,7 @@
 #pragma once
 
 #include "icd/api/enqueue.h"
-#include "icd/runtime/transfer.h"
+#include "icd/runtime/memory/transfer.h"
 
 enum {
     KERNEL_ACCESS_FLAGS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,

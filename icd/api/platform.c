@@ -1,11 +1,11 @@
 /* The entry points for the platform. */
 #include "icd/api/platform.h"
 
-#include "device/options/options.h"
 #include "device/report/launcher_link.h"
 #include "icd/api/call.h"
 #include "icd/api/info.h"
-#include "icd/runtime/platform.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/building/extensions.h"
 
 /* NULL stands for the default platform. */
 static bool is_platform(cl_platform_id handle)
@@ -17,8 +17,9 @@ static bool is_platform(cl_platform_id handle)
 static void warn_of_wrong_options(void)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (options_error() && !atomic_flag_test_and_set(&warned))
-        write_message("heddle: %s\n", options_error());
+    const char *error = platform_device()->options.error;
+    if (*error && !atomic_flag_test_and_set(&warned))
+        write_message("heddle: %s\n", error);
 }
 
 /* Lists the one platform or the one device. */

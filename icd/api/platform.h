@@ -1,7 +1,7 @@
 /* What the platform shares with the device and with contexts. */
 #pragma once
 
-#include "icd/runtime/opencl.h"
+#include "icd/runtime/base/opencl.h"
 
 #define VERSION_TEXT "OpenCL 3.0 Heddle " HEDDLE_VERSION
 

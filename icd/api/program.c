@@ -2,9 +2,9 @@
 #include "icd/api/program.h"
 #include "icd/api/call.h"
 #include "icd/api/info.h"
-#include "icd/runtime/platform.h"
-#include "icd/runtime/spirv.h"
-#include "icd/runtime/toolchain.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/building/spirv.h"
+#include "icd/runtime/building/toolchain.h"
 
 #include <stdlib.h>
 

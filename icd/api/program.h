@@ -2,7 +2,7 @@
 #pragma once
 
 #include "icd/api/call.h"
-#include "icd/runtime/kernel.h"
+#include "icd/runtime/kernels/kernel.h"
 
 typedef void program_notify_function(cl_program program, void *user_data);
 

@@ -1,8 +1,8 @@
 /* The entry points for command queues. */
 #include "icd/api/call.h"
 #include "icd/api/info.h"
-#include "icd/runtime/event.h"
-#include "icd/runtime/platform.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/commands/event.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The entry points for samplers. */
-#include "icd/runtime/sampler.h"
+#include "icd/runtime/base/sampler.h"
 
 #include "icd/api/call.h"
 #include "icd/api/info.h"

@@ -1,8 +1,8 @@
 /* The entry points for shared virtual memory. */
-#include "icd/runtime/svm.h"
+#include "icd/runtime/memory/svm.h"
 
 #include "icd/api/memory.h"
-#include "icd/runtime/platform.h"
+#include "icd/runtime/base/platform.h"
 
 static cl_int check_allocation(cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {

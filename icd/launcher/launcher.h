@@ -15,12 +15,12 @@ void *allocated(void *memory);
 
 /* Forks, and returns only in the child. The parent passes signals on and ends as the child does,
  * except that a report from any process under it turns success into failure. */
-void continue_as_supervised_child(void);
+void continue_as_supervised_child(const struct options *options);
 
 /* The launcher's end of device/report/launcher_link.h, in the order of their calls: before the
  * fork, in the child, and in the parent. The last writes the trace and the profile, and is false if
  * there has been any report. */
-void prepare_to_serve(void);
+void prepare_to_serve(const struct options *options);
 bool become_served(void);
 void start_serving(void);
 bool finish_serving(void);

@@ -1,6 +1,6 @@
 /* The heddle command: turns flags into HEDDLE_* variables, makes Heddle the only platform, and runs
  * a program or a kernel file. */
-#include "device/options/model.h"
+#include "device/report/report.h"
 #include "icd/launcher/launcher.h"
 
 #include <ctype.h>
@@ -188,13 +188,13 @@ static void make_heddle_the_only_platform(void)
 }
 
 /* Every process under the launcher then adds to it. */
-static void start_log(void)
+static void start_log(const struct options *options)
 {
-    FILE *log = options()->log ? fopen(options()->log, "we") : NULL;
+    FILE *log = options->log ? fopen(options->log, "we") : NULL;
     if (log)
         fclose(log);
-    else if (options()->log)
-        quit(EXIT_USAGE, "cannot write the log %s: %s", options()->log, strerror(errno));
+    else if (options->log)
+        quit(EXIT_USAGE, "cannot write the log %s: %s", options->log, strerror(errno));
 }
 
 static _Noreturn void run_program(const struct command *command)
@@ -214,18 +214,21 @@ int main(int count, char **words)
     read_command(&command, count, words);
     if (answer_question(command.own_flags))
         return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
-    if (options_error())
-        quit(EXIT_USAGE, "%s", options_error());
+    static struct options options;
+    options_read(&options);
+    report_log_open(&options);
+    if (*options.error)
+        quit(EXIT_USAGE, "%s", options.error);
     if (command.own_flags[FLAG_PRINT_CORE]) {
-        description_print(stdout, modelled_core());
+        description_print(stdout, &options.model);
         return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
     }
     if (!command.operands[0])
         quit(EXIT_USAGE, "no program or kernel file to run; see 'heddle --help'");
 
-    start_log();
+    start_log(&options);
     make_heddle_the_only_platform();
-    continue_as_supervised_child();
+    continue_as_supervised_child(&options);
     if (!is_kernel_file(command.operands[0]))
         run_program(&command);
     return run_kernel_file(command.operands[0], command.own_flags, command.operands + 1,

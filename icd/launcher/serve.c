@@ -15,6 +15,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+static const struct options *options;
 static struct launcher_name own_name;
 static int listener, trace_store = -1;
 
@@ -45,13 +46,14 @@ static bool start_listening(void)
            listen(listener, SOMAXCONN) == 0;
 }
 
-void prepare_to_serve(void)
+void prepare_to_serve(const struct options *wanted)
 {
+    options = wanted;
     fill_closed_streams();
     keep_messages_here();
     if (!start_listening())
         quit(EXIT_CANNOT_RUN, "cannot listen for reports: %s", strerror(errno));
-    if (!trace_file_open_for_others(&trace_store) || !profile_open_for_others())
+    if (!trace_file_open_for_others(options, &trace_store) || !profile_open_for_others(options))
         exit(EXIT_FAILURE);
 }
 
@@ -72,7 +74,7 @@ static enum launcher_answer decide(enum launcher_request request, struct bytes d
         *lent = STDERR_FILENO;
         return LAUNCHER_AGREES;
     case LAUNCHER_LEND_TRACE:
-        if (!options()->trace || strcmp(details.data, options()->trace) != 0)
+        if (!options->trace || strcmp(details.data, options->trace) != 0)
             return LAUNCHER_ABSENT;
         *lent = trace_store;
         return LAUNCHER_AGREES;

@@ -47,9 +47,9 @@ static _Noreturn void die_by(int number)
     _exit(128 + number);
 }
 
-void continue_as_supervised_child(void)
+void continue_as_supervised_child(const struct options *options)
 {
-    prepare_to_serve();
+    prepare_to_serve(options);
     sigset_t relayed = relayed_signals(), inherited_mask;
     sigprocmask(SIG_BLOCK, &relayed, &inherited_mask);
     sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);

@@ -1,42 +1,13 @@
-/* Keeps a list of the live objects, and makes a report of each kind that is on it at exit. */
-#include "icd/runtime/leaks.h"
+/* Under --check=leaks, lists at exit the objects that the application has not released. */
 
-#include "device/options/options.h"
 #include "device/report/report.h"
-#include "icd/runtime/event.h"
-#include "icd/runtime/kernel.h"
-#include "icd/runtime/table_lock.h"
+#include "icd/runtime/base/table_lock.h"
+#include "icd/runtime/commands/event.h"
+#include "icd/runtime/kernels/kernel.h"
 
 #include <unistd.h>
 
 enum { MOST_LISTED = 10 };
-
-static TAILQ_HEAD(, object) live = TAILQ_HEAD_INITIALIZER(live);
-static _Atomic pid_t owner; /* the child of a fork need not release what it inherits */
-
-static bool is_wanted(void)
-{
-    return options()->check & CHECK_LEAKS;
-}
-
-void leaks_track(struct object *object)
-{
-    if (!is_wanted())
-        return;
-    lock_tables();
-    owner = owner ? owner : getpid();
-    TAILQ_INSERT_TAIL(&live, object, in_leaks);
-    unlock_tables();
-}
-
-void leaks_forget(struct object *object)
-{
-    if (!is_wanted())
-        return;
-    lock_tables();
-    TAILQ_REMOVE(&live, object, in_leaks);
-    unlock_tables();
-}
 
 static const char *describe_memory(struct report *report, const struct memory *memory)
 {
@@ -67,8 +38,8 @@ static void report_kind(enum object_kind kind)
     struct report report = {.kind = "leak"};
     size_t count = 0;
     lock_tables();
-    for (const struct object *object = TAILQ_FIRST(&live); object;
-         object = TAILQ_NEXT(object, in_leaks)) {
+    for (const struct object *object = first_live_object(); object;
+         object = TAILQ_NEXT(object, among_live)) {
         unsigned references = object->references;
         if (object->kind != kind || !references || ++count > MOST_LISTED)
             continue;
@@ -89,8 +60,6 @@ static void report_kind(enum object_kind kind)
 /* A library's destructors run after the application's own. */
 __attribute__((destructor)) static void report_leaks(void)
 {
-    if (owner != getpid())
-        return;
     for (enum object_kind kind = OBJECT_CONTEXT; kind < OBJECT_KIND_COUNT; kind++)
         report_kind(kind);
 }

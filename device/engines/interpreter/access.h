@@ -1,7 +1,7 @@
 /* The interpreter's loads, stores and atomics. */
 #pragma once
 
-#include "device/engines/interpreter/slots.h"
+#include "device/engines/slots.h"
 
 /* Carries out an access for `lanes`, in lane order. Returns whether it was an atomic or volatile
  * write that altered memory which others can see. */

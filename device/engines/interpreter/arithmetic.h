@@ -1,7 +1,7 @@
 /* The interpreter's ops on values alone. A value is its bits, zero-extended to 64. */
 #pragma once
 
-#include "device/engines/interpreter/slots.h"
+#include "device/engines/slots.h"
 
 #include <string.h>
 

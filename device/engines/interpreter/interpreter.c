@@ -1,21 +1,34 @@
 /* The interpreter: the reference engine. It steps one op at a time for all lanes of an entry, knows
  * nothing of shapes, and tells observers what happens. */
+#include "device/engines/interpreter/interpreter.h"
+
 #include "device/engines/interpreter/access.h"
 #include "device/engines/interpreter/arithmetic.h"
 #include "device/engines/interpreter/observing.h"
-#include "device/host/core.h"
-#include "device/options/options.h"
+#include "device/engines/print.h"
+#include "device/progress/failure.h"
+#include "device/progress/residency.h"
 
 #include <immintrin.h>
 #include <stdlib.h>
 
+struct interpreter_core {
+    struct launch *launch;
+    struct turns *turns;
+    struct step step; /* its op is NULL between entries */
+    /* After the temporaries there is room to save the operands of a block's phis. */
+    _Alignas(64) uint64_t temporaries[];
+};
+
 /* An entry, while it runs. */
 struct run {
-    struct core *core;
+    struct interpreter_core *core;
+    struct launch *launch;
+    struct turn *turn;
     struct work_group *group;
     struct step *step;
     const struct slots *slots;
-    const struct observer *const *observers;
+    const struct watchers *watchers;
     observer_set (*hooked)[HOOK_COUNT];
     uint32_t width;
     uint32_t rival; /* see scheduler_rival */
@@ -24,18 +37,23 @@ struct run {
 
 /* `i` is the place of each observer that wants the hook for the op in hand. */
 #define EACH_HOOKED(i, run, hook) \
-    EACH_LANE (i, (run)->hooked[(run)->step->op->id][hook] & (run)->group->watchers)
+    EACH_LANE (i, (run)->hooked[(run)->step->op->id][hook] & (run)->watchers->present)
+
+static const struct slots *slots_of(const struct launch *launch)
+{
+    return ((const struct interpretation *)launch->engine_state)->slots;
+}
 
 /* A register file is each sub-group's kept values, then each work-item's private memory. */
 static uint64_t kept_bytes(const struct launch *launch)
 {
-    return launch->sub_groups * launch->slots->words[AREA_KEPT] * sizeof(uint64_t);
+    return launch->sub_groups * slots_of(launch)->words[AREA_KEPT] * sizeof(uint64_t);
 }
 
 static struct values values_for(const struct launch *launch, const struct work_group *group,
                                 uint32_t sub_group, uint64_t *temporaries)
 {
-    const struct slots *slots = launch->slots;
+    const struct slots *slots = slots_of(launch);
     uint64_t *kept = (uint64_t *)group->registers + sub_group * slots->words[AREA_KEPT];
     return (struct values){
         slots->homes,
@@ -79,19 +97,17 @@ static void fill_ids(const struct run *run, uint64_t origin)
 
 static void fill_parameter(const struct run *run)
 {
-    const struct frame *frame = &run->core->frame;
-    uint64_t index = run->step->op->immediate, value = frame->arguments[index];
-    if (run->core->launch->module->signature.parameters.items[index].kind == IR_PARAMETER_LOCAL)
-        value += (uintptr_t)frame->local_memory;
+    uint64_t index = run->step->op->immediate, value = run->launch->request->arguments[index];
+    if (run->launch->module->signature.parameters.items[index].kind == IR_PARAMETER_LOCAL)
+        value += (uintptr_t)run->group->place.local_memory;
     fill(run->step, ir_wrap(run->step->op->type, value), 0);
 }
 
 static void fill_variable(const struct run *run)
 {
     const struct step *step = run->step;
-    const struct observed_group *place = &run->group->place;
-    const struct ir_variable *variable =
-        &run->core->launch->module->variables.items[step->op->immediate];
+    const struct group_place *place = &run->group->place;
+    const struct ir_variable *variable = &run->launch->module->variables.items[step->op->immediate];
     uint64_t stride = run->slots->private_stride;
     if (variable->space == IR_PRIVATE)
         fill(step, (uintptr_t)place->private_memory + step->lanes.base * stride + variable->offset,
@@ -99,21 +115,21 @@ static void fill_variable(const struct run *run)
     else if (variable->space == IR_LOCAL)
         fill(step, (uintptr_t)place->local_memory + variable->offset, 0);
     else
-        fill(step, (uintptr_t)run->core->frame.variables[step->op->immediate], 0);
+        fill(step, (uintptr_t)run->launch->request->code->variables[step->op->immediate], 0);
 }
 
 /* A pointer just past the end of an area is still of that area. */
 static void find_spaces(const struct run *run)
 {
     const struct step *step = run->step;
-    const struct frame *frame = &run->core->frame;
+    uintptr_t registers = (uintptr_t)run->group->registers,
+              local = (uintptr_t)run->group->place.local_memory;
     const uint64_t *pointers = values_of(&step->values, step->op->operands[0]);
     uint64_t *out = values_of(&step->values, step->op);
     EACH_LANE (lane, step->lanes.mask)
-        out[lane] =
-            pointers[lane] - (uintptr_t)frame->registers <= frame->register_bytes   ? IR_PRIVATE
-            : pointers[lane] - (uintptr_t)frame->local_memory <= frame->local_bytes ? IR_LOCAL
-                                                                                    : IR_GLOBAL;
+        out[lane] = pointers[lane] - registers <= run->launch->register_bytes     ? IR_PRIVATE
+                    : pointers[lane] - local <= run->launch->request->local_bytes ? IR_LOCAL
+                                                                                  : IR_GLOBAL;
 }
 
 static void compute_lanes(const struct run *run)
@@ -136,8 +152,9 @@ static void access_memory(const struct run *run)
     uint64_t lanes = step->lanes.mask;
     EACH_HOOKED (i, run, HOOK_ACCESS)
         if (step->lanes.mask)
-            step->lanes.mask &= run->observers[i]->access(run->group->observer_states[i], step);
-    run->core->frame.changed += carry_out_access(op, &step->values, step->lanes.mask, run->width);
+            step->lanes.mask &= run->watchers->observers[i]->access(run->watchers->states[i], step);
+    turn_note_changes(run->core->turns, run->turn,
+                      carry_out_access(op, &step->values, step->lanes.mask, run->width));
     EACH_LANE (lane, lanes & ~step->lanes.mask)
         for (unsigned i = 0; i < op->components && op->type != IR_VOID; i++)
             values_of(&step->values, op)[i * run->width + lane] = 0;
@@ -147,12 +164,11 @@ static void access_memory(const struct run *run)
 static void print(const struct run *run)
 {
     const struct step *step = run->step;
-    struct frame *frame = &run->core->frame;
     const uint64_t *formats = values_of(&step->values, step->op->operands[0]);
     const uint64_t *arguments = values_of(&step->values, step->op->operands[1]);
     EACH_LANE (lane, step->lanes.mask)
-        values_of(&step->values, step->op)[lane] =
-            (uint32_t)frame->print(frame, (const char *)formats[lane], (void *)arguments[lane]);
+        values_of(&step->values, step->op)[lane] = (uint32_t)printer_print(
+            run->launch->printer, (const char *)formats[lane], (void *)arguments[lane]);
 }
 
 static void copy_part(const struct run *run)
@@ -168,8 +184,8 @@ static void execute(const struct run *run)
 {
     const struct step *step = run->step;
     const struct ir_op *op = step->op;
-    const struct frame *frame = &run->core->frame;
-    const struct range *range = &frame->range;
+    const struct range *range = &run->launch->request->range;
+    const struct group_place *place = &run->group->place;
     uint64_t at = op->immediate;
     /* clang-format off */
     switch (op->code) {
@@ -179,9 +195,9 @@ static void execute(const struct run *run)
     case IR_VARIABLE:       fill_variable(run); break;
     case IR_LOCAL_ID:       fill_ids(run, 0); break;
     case IR_GLOBAL_ID:      fill_ids(run, range->global_offset[at] +
-                                          frame->group_id[at] * range->enqueued_size[at]); break;
-    case IR_GROUP_ID:       fill(step, frame->group_id[at], 0); break;
-    case IR_LOCAL_SIZE:     fill(step, frame->local_size[at], 0); break;
+                                          place->id[at] * range->enqueued_size[at]); break;
+    case IR_GROUP_ID:       fill(step, place->id[at], 0); break;
+    case IR_LOCAL_SIZE:     fill(step, place->local_size[at], 0); break;
     case IR_ENQUEUED_SIZE:  fill(step, range->enqueued_size[at], 0); break;
     case IR_GLOBAL_SIZE:    fill(step, range->global_size[at], 0); break;
     case IR_GROUP_COUNT:    fill(step, range->group_count[at], 0); break;
@@ -224,10 +240,10 @@ static struct entry take_edge(const struct run *run, const struct ir_block *to, 
     struct step *step = run->step;
     const struct ir_op *op = to->first;
     unsigned edge =
-        op->code == IR_PHI || run->group->watchers ? ir_edge_index(to, step->op->block) : 0;
+        op->code == IR_PHI || run->watchers->present ? ir_edge_index(to, step->op->block) : 0;
     step->lanes.mask = lanes;
     EACH_HOOKED (i, run, HOOK_EDGE)
-        run->observers[i]->edge(run->group->observer_states[i], step, to, edge);
+        run->watchers->observers[i]->edge(run->watchers->states[i], step, to, edge);
 
     uint64_t *saved = run->core->temporaries + run->slots->words[AREA_TEMPORARY];
     for (; op->code == IR_PHI; op = op->next)
@@ -247,7 +263,7 @@ static struct entry take_edge(const struct run *run, const struct ir_block *to, 
 
 static const struct ir_op *go_on(const struct run *run, struct entry entry)
 {
-    const struct launch *launch = run->core->launch;
+    const struct launch *launch = run->launch;
     if (entry.next < run->rival && !launch_is_interrupted(launch))
         return launch->module->ops[entry.next];
     scheduler_defer(&run->group->scheduler, entry);
@@ -262,7 +278,7 @@ static const struct ir_op *transfer(const struct run *run)
     uint64_t lanes = run->step->lanes.mask, taken = lanes;
     if (op->code == IR_RETURN) {
         if (!scheduler_return(scheduler, (struct entry){lanes, op->id, run->step->sub_group}))
-            core_misuse(run->core, run->group);
+            fail_at_refusal(run->launch, run->group);
         return NULL;
     }
     if (op->code == IR_BRANCH)
@@ -285,7 +301,7 @@ static const struct ir_op *keep_in_step(const struct run *run, struct entry entr
     const uint64_t *sources =
         op->operand_count ? values_of(&run->step->values, op->operands[0]) : NULL;
     if (op->code == IR_LAP || !scheduler_gather(scheduler, entry, sources))
-        core_misuse(run->core, run->group);
+        fail_at_refusal(run->launch, run->group);
     return NULL;
 }
 
@@ -293,7 +309,7 @@ static const struct ir_op *stall(const struct run *run)
 {
     const struct step *step = run->step;
     const struct ir_op *op = step->op;
-    struct core *core = run->core;
+    struct turns *turns = run->core->turns;
     struct scheduler *scheduler = &run->group->scheduler;
     struct entry entry = {step->lanes.mask, op->id + 1, step->sub_group};
     if (ir_effect_of(op) == EFFECT_GATEWAY) {
@@ -301,21 +317,23 @@ static const struct ir_op *stall(const struct run *run)
         for (unsigned i = 0; i < op->operand_count; i++)
             operands[i] = values_of(&step->values, op->operands[i]);
         if (!scheduler_call(scheduler, entry, op, operands))
-            core_misuse(core, run->group);
+            fail_at_refusal(run->launch, run->group);
         return NULL;
     }
     if (op->code != IR_TURN)
         return keep_in_step(run, entry);
-    if (--core->frame.turn_left > 0)
+    if (--run->turn->left > 0)
         return go_on(run, entry);
-    scheduler_give_up(scheduler, &core->turns, entry, core_end_turn(core, run->group));
+    turn_give_up(turns, run->group, entry, turn_end(turns, run->turn, run->group->restless));
     return NULL;
 }
 
-static struct run begin_run(struct core *core, struct work_group *group, struct entry entry,
-                            uint64_t *temporaries)
+static struct run begin_run(struct interpreter_core *core, struct work_group *group,
+                            struct entry entry, struct turn *turn, uint64_t *temporaries)
 {
-    const struct launch *launch = core->launch;
+    static const struct watchers none;
+    struct launch *launch = core->launch;
+    const struct interpretation *own = launch->engine_state;
     core->step = (struct step){
         .group = &group->place,
         .lanes = table_lanes(&group->scheduler.table, entry),
@@ -324,11 +342,13 @@ static struct run begin_run(struct core *core, struct work_group *group, struct 
     };
     return (struct run){
         .core = core,
+        .launch = launch,
+        .turn = turn,
         .group = group,
         .step = &core->step,
-        .slots = launch->slots,
-        .observers = launch->observers,
-        .hooked = launch->hooked,
+        .slots = own->slots,
+        .watchers = group->engine_state ? group->engine_state : &none,
+        .hooked = own->hooked,
         .width = launch->module->width,
         .rival = scheduler_rival(&group->scheduler, entry.sub_group),
         .fuses = launch->request->code->variant.instruction_set != ISA_SSE &&
@@ -342,33 +362,35 @@ static inline const struct ir_op *run_op(const struct run *run, const struct ir_
         return op->next;
     run->step->op = op;
     EACH_HOOKED (i, run, HOOK_BEFORE_OP)
-        run->observers[i]->before_op(run->group->observer_states[i], run->step);
+        run->watchers->observers[i]->before_op(run->watchers->states[i], run->step);
     if (ir_effect_of(op) == EFFECT_CONTROL)
         return transfer(run);
     if (ir_is_stall_point(op))
         return stall(run);
     if (op->code == IR_TRAP) {
-        core_trap(run->core, run->group, op, run->step->lanes);
+        fail_at_trap(run->launch, run->group, op, run->step->lanes);
         return NULL;
     }
     execute(run);
     EACH_HOOKED (i, run, HOOK_AFTER_OP)
-        run->observers[i]->after_op(run->group->observer_states[i], run->step);
+        run->watchers->observers[i]->after_op(run->watchers->states[i], run->step);
     return op->next;
 }
 
-static void run_entry(struct core *core, struct work_group *group, struct entry entry)
+static void run_entry(void *state, struct work_group *group, struct entry entry)
 {
-    const struct run run = begin_run(core, group, entry, core->temporaries);
+    struct interpreter_core *core = state;
+    const struct run run = begin_run(core, group, entry, &core->turns->current, core->temporaries);
     for (const struct ir_op *op = core->launch->module->ops[entry.next]; op;)
         op = run_op(&run, op);
     core->step.op = NULL;
 }
 
-uint32_t interpreter_step(struct core *core, struct work_group *group, struct entry entry,
-                          uint64_t *temporaries)
+uint32_t interpreter_step(void *state, struct work_group *group, struct entry entry,
+                          struct turn *turn, uint64_t *temporaries)
 {
-    const struct run run = begin_run(core, group, entry, temporaries);
+    struct interpreter_core *core = state;
+    const struct run run = begin_run(core, group, entry, turn, temporaries);
     const struct ir_op *op = run_op(&run, core->launch->module->ops[entry.next]);
     core->step.op = NULL;
     return op ? op->id : NOWHERE;
@@ -382,31 +404,41 @@ static const uint64_t *turn_addresses(const struct launch *launch, const struct 
     return values_of(&values, turn->operands[0]);
 }
 
-/* After the temporaries there is room to save the operands of a block's phis. */
-static bool make_room_for_temporaries(struct core *core)
+/* The lanes are those of the step whose access covers the address, or else all of them. */
+static struct running running_at(const void *state, uint64_t address)
 {
-    const struct launch *launch = core->launch;
-    uint64_t words = launch->slots->words[AREA_TEMPORARY] +
-                     (launch->slots->most_phis + 1) * (uint64_t)launch->module->width;
-    if (words > core->most_temporaries) {
-        free(core->temporaries);
-        core->temporaries = aligned_alloc(64, words * sizeof(uint64_t));
-        core->most_temporaries = core->temporaries ? words : 0;
+    const struct step *step = &((const struct interpreter_core *)state)->step;
+    uint64_t culprits = 0;
+    if (step->op && ir_is_access(step->op)) {
+        const uint64_t *pointers = values_of(&step->values, step->op->operands[0]);
+        uint64_t bytes = ir_access_bytes(step->op);
+        EACH_LANE (lane, step->lanes.mask)
+            culprits |= (uint64_t)(address - pointers[lane] < bytes) << lane;
     }
-    return core->temporaries != NULL;
+    return (struct running){step->group->id, step->group->local_memory, step->op,
+                            culprits ? with_mask(step->lanes, culprits) : step->lanes};
 }
 
-static bool start_group(struct core *core, struct work_group *group)
+static void begin_core(void *state, struct launch *launch, struct turns *turns)
 {
+    static const struct group_place no_group;
+    *(struct interpreter_core *)state =
+        (struct interpreter_core){launch, turns, {.group = &no_group}};
+}
+
+static bool start_group(void *state, struct chunk *chunk, struct work_group *group)
+{
+    struct interpreter_core *core = state;
     struct launch *launch = core->launch;
-    core_advance(core);
-    core_adopt(core, group);
-    group->scheduler.policy = launch->policy;
-    if (launch->policy.kind == POLICY_RANDOM)
-        group->scheduler.policy.chance = turns_from_seed(turns_random(&core->turns));
+    uint64_t id[3], local_size[3];
+    memcpy(local_size, launch->request->range.enqueued_size, sizeof(local_size));
+    chunk_take(chunk, launch, id, local_size);
+    work_group_begin(group, launch, chunk->next - 1, id, local_size);
+    core->step.group = &group->place;
+    group->scheduler.policy.choices = &core->turns->choices;
     group->place.private_memory = (uint8_t *)round_up(
-        (uintptr_t)group->registers + kept_bytes(launch), launch->slots->private_alignment);
-    if (!make_room_for_temporaries(core) || !begin_watching(launch, group)) {
+        (uintptr_t)group->registers + kept_bytes(launch), slots_of(launch)->private_alignment);
+    if (!begin_watching(launch, group)) {
         launch_fail(launch, LAUNCH_NO_MEMORY);
         return false;
     }
@@ -420,31 +452,38 @@ static bool start_group(struct core *core, struct work_group *group)
 
 static bool begin_launch(struct launch *launch)
 {
-    const struct slots *slots = launch->slots = assign_slots(&launch->arena, launch->module);
+    struct interpretation *own = launch->engine_state = calloc(1, sizeof(*own));
+    const struct slots *slots = own ? own->slots = assign_slots(&own->arena, launch->module) : NULL;
     if (!slots)
         return false;
     launch->register_bytes =
         kept_bytes(launch) + slots->private_alignment + launch->items * slots->private_stride;
 
-    launch->policy = policy_for(options()->scheduler, launch->module);
-    /* The proof of a livelock needs all work-groups on one core. */
-    if (launch->policy.kind == POLICY_STACK && launch->policy.may_spin)
-        launch->cores = 1;
+    uint64_t words =
+        slots->words[AREA_TEMPORARY] + (slots->most_phis + 1) * (uint64_t)launch->module->width;
+    launch->core_bytes = sizeof(struct interpreter_core) + words * sizeof(uint64_t);
     return begin_observing(launch);
 }
 
 static enum launch_result end_launch(struct launch *launch)
 {
+    struct interpretation *own = launch->engine_state;
+    if (!own)
+        return launch->result;
     enum launch_result result = end_observing(launch);
-    arena_free(&launch->arena);
+    arena_free(&own->arena);
+    free(own);
     return result;
 }
 
 const struct engine interpreter_engine = {
     .begin_launch = begin_launch,
+    .begin_core = begin_core,
     .start_groups = start_group,
     .run_entry = run_entry,
     .turn_addresses = turn_addresses,
+    .running_at = running_at,
+    .serve = serve_observed,
     .end_group = end_watching,
     .end_launch = end_launch,
 };

@@ -1,13 +1,84 @@
-/* The vector engine's driver: it calls a kernel's machine code, and takes the stops that the code
- * lists to the scheduler. A work-group that never stops never has a scheduler set up. */
-#include "device/host/core.h"
+/* Calls a kernel's machine code, and takes the stops that the code lists to the scheduler. A
+ * work-group that never stops never has a scheduler set up. */
+#include "device/engines/vector/vector.h"
+
+#include "device/engines/print.h"
+#include "device/progress/failure.h"
 
 #include <string.h>
+
+struct vector_core {
+    struct frame frame;
+    struct launch *launch;
+    const struct kernel_code *code;
+    struct turns *turns;
+    struct stop stops[IR_MAX_GROUP];
+};
 
 static bool begin_launch(struct launch *launch)
 {
     launch->register_bytes = register_file_size(launch->request->code->plan, launch->sub_groups);
+    launch->core_bytes = sizeof(struct vector_core);
     return true;
+}
+
+static int32_t print(struct frame *frame, const char *format, const void *arguments)
+{
+    return printer_print(((struct vector_core *)frame)->launch->printer, format, arguments);
+}
+
+static void begin_core(void *state, struct launch *launch, struct turns *turns)
+{
+    struct vector_core *core = state;
+    const struct launch_request *request = launch->request;
+    core->frame = (struct frame){
+        .range = request->range,
+        .arguments = request->arguments,
+        .variables = request->code->variables,
+        .interrupt = (const volatile uint32_t *)&launch->interrupt,
+        .print = print,
+        .local_bytes = request->local_bytes,
+        .register_bytes = launch->register_bytes,
+        .stops = core->stops,
+    };
+    memcpy(core->frame.local_size, request->range.enqueued_size, sizeof(core->frame.local_size));
+    core->launch = launch;
+    core->code = request->code;
+    core->turns = turns;
+}
+
+static void use_memory_of(struct frame *frame, struct work_group *group)
+{
+    frame->local_memory = group->place.local_memory;
+    frame->registers = group->registers;
+    frame->live = group->live;
+}
+
+static void begin_call(struct vector_core *core)
+{
+    core->frame.turn_left = core->turns->current.left;
+    core->frame.changed = core->frame.stop_count = 0;
+    core->frame.behind = NOWHERE;
+}
+
+static struct entry entry_after(const struct stop *stop)
+{
+    return (struct entry){stop->lanes, stop->op + (stop->kind != STOP_INTERRUPTED),
+                          stop->sub_group};
+}
+
+/* False after a trap. The lanes that were running beside it are then lost with the launch. */
+static bool end_call(struct vector_core *core, const struct work_group *group)
+{
+    core->turns->current.left = core->frame.turn_left;
+    turn_note_changes(core->turns, &core->turns->current, core->frame.changed);
+    const struct stop *last =
+        core->frame.stop_count ? &core->stops[core->frame.stop_count - 1] : NULL;
+    if (!last || last->kind != STOP_TRAPPED)
+        return true;
+    fail_at_trap(core->launch, group, core->code->module->ops[last->op],
+                 table_lanes(&group->scheduler.table, entry_after(last)));
+    return false;
 }
 
 static const uint64_t *stall_operands(const struct launch *launch, const struct work_group *group,
@@ -18,24 +89,18 @@ static const uint64_t *stall_operands(const struct launch *launch, const struct 
     return (const uint64_t *)(group->registers + start);
 }
 
-static struct entry entry_after(const struct stop *stop)
-{
-    return (struct entry){stop->lanes, stop->op + (stop->kind != STOP_INTERRUPTED),
-                          stop->sub_group};
-}
-
 /* These come last, so that the rest of each sub-group is in the table and can rest with them. */
-static void take_turn_stops(struct core *core, struct work_group *group)
+static void take_turn_stops(struct vector_core *core, struct work_group *group)
 {
-    bool useful = core_end_turn(core, group);
+    bool useful = turn_end(core->turns, &core->turns->current, group->restless);
     for (uint32_t i = 0; i < core->frame.stop_count; i++) {
         const struct stop *stop = &core->stops[i];
-        if (stop->kind == STOP_REACHED && core->launch->module->ops[stop->op]->code == IR_TURN)
-            scheduler_give_up(&group->scheduler, &core->turns, entry_after(stop), useful);
+        if (stop->kind == STOP_REACHED && core->code->module->ops[stop->op]->code == IR_TURN)
+            turn_give_up(core->turns, group, entry_after(stop), useful);
     }
 }
 
-static bool carry_out(struct core *core, struct work_group *group, struct entry entry,
+static bool carry_out(struct vector_core *core, struct work_group *group, struct entry entry,
                       const struct ir_op *op)
 {
     struct scheduler *scheduler = &group->scheduler;
@@ -49,25 +114,12 @@ static bool carry_out(struct core *core, struct work_group *group, struct entry 
     return gathering_count_lap(&scheduler->gathering, entry, op);
 }
 
-/* The lanes that were running beside them are in no stop, and are lost with the launch. */
-static bool has_trapped(struct core *core, const struct work_group *group)
+static bool take_stops(struct vector_core *core, struct work_group *group)
 {
-    const struct stop *last =
-        core->frame.stop_count ? &core->stops[core->frame.stop_count - 1] : NULL;
-    if (!last || last->kind != STOP_TRAPPED)
-        return false;
-    core_trap(core, group, core->launch->module->ops[last->op],
-              table_lanes(&group->scheduler.table, entry_after(last)));
-    return true;
-}
-
-static bool take_stops(struct core *core, struct work_group *group)
-{
-    const struct ir_module *module = core->launch->module;
     bool has_turn_stops = false;
     for (uint32_t i = 0; i < core->frame.stop_count; i++) {
         const struct stop *stop = &core->stops[i];
-        const struct ir_op *op = module->ops[stop->op];
+        const struct ir_op *op = core->code->module->ops[stop->op];
         if (stop->kind != STOP_REACHED)
             scheduler_defer(&group->scheduler, entry_after(stop));
         else if (op->code == IR_TURN)
@@ -80,31 +132,33 @@ static bool take_stops(struct core *core, struct work_group *group)
     return true;
 }
 
-static void find_stopped(const struct core *core, const struct work_group *group, uint64_t *stopped)
+static void find_stopped(const struct vector_core *core, const struct work_group *group,
+                         uint64_t *stopped)
 {
     memset(stopped, 0, group->place.sub_groups * sizeof(*stopped));
     for (uint32_t i = 0; i < core->frame.stop_count; i++)
         stopped[core->stops[i].sub_group] |= core->stops[i].lanes;
 }
 
-static bool start_groups(struct core *core, struct work_group *group)
+static bool start_groups(void *state, struct chunk *chunk, struct work_group *group)
 {
-    run_group_function *run_group = core->launch->request->code->run_group;
+    struct vector_core *core = state;
     struct frame *frame = &core->frame;
-    frame->stop_count = 0;
-    frame->behind = NOWHERE;
-    while (!frame->stop_count) {
-        if (core->next_index == core->end_index || *frame->interrupt)
+    use_memory_of(frame, group);
+    do {
+        if (chunk->next == chunk->end || *frame->interrupt)
             return false;
-        core_advance(core);
-        run_group(frame, START_OF_KERNEL);
-    }
-    core_adopt(core, group);
+        chunk_take(chunk, core->launch, frame->group_id, frame->local_size);
+        begin_call(core);
+        core->code->run_group(frame, START_OF_KERNEL);
+    } while (!frame->stop_count);
+
+    work_group_begin(group, core->launch, chunk->next - 1, frame->group_id, frame->local_size);
     find_stopped(core, group, group->live);
     for (uint32_t sub_group = 0; sub_group < group->place.sub_groups; sub_group++)
         scheduler_admit(&group->scheduler, sub_group, group->live[sub_group]);
-    if (!has_trapped(core, group) && !take_stops(core, group))
-        core_misuse(core, group);
+    if (end_call(core, group) && !take_stops(core, group))
+        fail_at_refusal(core->launch, group);
     return true;
 }
 
@@ -114,13 +168,11 @@ static bool take_return(struct work_group *group, uint32_t sub_group, uint64_t l
     return !lanes || scheduler_return(&group->scheduler, (struct entry){lanes, NOWHERE, sub_group});
 }
 
-static bool run_whole_group(struct core *core, struct work_group *group, uint32_t after)
+static bool run_whole_group(struct vector_core *core, struct work_group *group, uint32_t after)
 {
     scheduler_take_all(&group->scheduler);
-    core->frame.behind = NOWHERE;
-    core->launch->request->code->run_group(&core->frame, after);
-
-    if (has_trapped(core, group))
+    core->code->run_group(&core->frame, after);
+    if (!end_call(core, group))
         return false;
     uint64_t stopped[MAX_SUB_GROUPS];
     find_stopped(core, group, stopped);
@@ -130,32 +182,43 @@ static bool run_whole_group(struct core *core, struct work_group *group, uint32_
     return true;
 }
 
-static bool run_lanes(struct core *core, struct work_group *group, struct entry entry)
+static bool run_lanes(struct vector_core *core, struct work_group *group, struct entry entry)
 {
     core->frame.behind = gathering_behind(&group->scheduler.gathering, entry);
-    core->launch->request->code->run_entry(&core->frame, entry.next - 1, entry.sub_group,
-                                           entry.lanes);
-    if (has_trapped(core, group))
+    core->code->run_entry(&core->frame, entry.next - 1, entry.sub_group, entry.lanes);
+    if (!end_call(core, group))
         return false;
     for (uint32_t i = 0; i < core->frame.stop_count; i++)
         entry.lanes &= ~core->stops[i].lanes;
     return take_return(group, entry.sub_group, entry.lanes);
 }
 
-static void run_entry(struct core *core, struct work_group *group, struct entry entry)
+static void run_entry(void *state, struct work_group *group, struct entry entry)
 {
-    const struct kernel_code *code = core->launch->request->code;
-    core->frame.stop_count = 0;
-    bool is_fine = resumes_whole_group(code->plan, code->module->ops[entry.next - 1])
+    struct vector_core *core = state;
+    memcpy(core->frame.group_id, group->place.id, sizeof(group->place.id));
+    memcpy(core->frame.local_size, group->place.local_size, sizeof(group->place.local_size));
+    use_memory_of(&core->frame, group);
+    begin_call(core);
+    bool is_fine = resumes_whole_group(core->code->plan, core->code->module->ops[entry.next - 1])
                        ? run_whole_group(core, group, entry.next - 1)
                        : run_lanes(core, group, entry);
     if (!is_fine || !take_stops(core, group))
-        core_misuse(core, group);
+        fail_at_refusal(core->launch, group);
+}
+
+static struct running running_at(const void *state, uint64_t address)
+{
+    const struct vector_core *core = state;
+    (void)address;
+    return (struct running){core->frame.group_id, .local_memory = core->frame.local_memory};
 }
 
 const struct engine vector_engine = {
     .begin_launch = begin_launch,
+    .begin_core = begin_core,
     .start_groups = start_groups,
     .run_entry = run_entry,
     .turn_addresses = stall_operands,
+    .running_at = running_at,
 };

@@ -1,0 +1,78 @@
+/* What the runtime asks of the device: one launch of a kernel, and all that it can reach. */
+#pragma once
+
+#include "compiler/codegen/frame.h"
+#include "compiler/passes/passes.h"
+
+static inline uint64_t range_items(const struct range *range)
+{
+    return range->global_size[0] * range->global_size[1] * range->global_size[2];
+}
+
+/* Whether the last work-group of some dimension is smaller than the others. */
+static inline bool range_has_remainder(const struct range *range)
+{
+    for (unsigned i = 0; i < 3; i++)
+        if (range->group_count[i] * range->enqueued_size[i] != range->global_size[i])
+            return true;
+    return false;
+}
+
+/* One variant of a kernel, ready to run. */
+struct kernel_code {
+    struct variant variant;
+    const struct ir_module *module;
+    void *const *variables; /* by index, the addresses of its global and constant variables */
+    /* NULL for the interpreter. */
+    const struct vector_plan *plan;
+    run_group_function *run_group;
+    run_entry_function *run_entry;
+};
+
+enum memory_flag {
+    MEMORY_READ_ONLY = 1,
+    MEMORY_WRITE_ONLY = 2,
+    MEMORY_MAPPED = 4,    /* the host has it mapped */
+    MEMORY_HOST_SEES = 8, /* the host may write it while the launch runs */
+};
+
+/* A buffer, image or shared allocation that the launch can reach. */
+struct memory_object {
+    void *base;
+    uint64_t size;
+    int parameter; /* that it was given for, or -1 */
+    unsigned flags;
+    const char *variable; /* its name, if it is one */
+};
+
+/* Whether the host could enqueue a command that writes a buffer while a launch runs. */
+enum host_state {
+    HOST_HAS_NO_QUEUE, /* none but the launch's own, which is in order */
+    HOST_WAITS,        /* it has another, but one of its threads waits for commands to end */
+    HOST_IS_FREE,
+};
+
+struct launch_request {
+    const struct kernel_code *code;
+    struct range range;
+    const uint64_t *arguments;   /* see enum ir_parameter_kind */
+    const uint64_t *local_sizes; /* by parameter, the bytes of each local one */
+    uint64_t local_bytes;        /* of the variables and the local parameters together */
+    const struct memory_object *objects;
+    size_t object_count;
+    /* For the checkers: finds the shared allocation or the program's variable that holds an
+     * address, which the kernel may have been handed through memory. */
+    bool (*find_memory)(const struct launch_request *request, const void *address,
+                        struct memory_object *found);
+    /* Whether the host has any byte of the range mapped just now. */
+    bool (*is_mapped)(const void *start, size_t size);
+    /* Asked only of a launch that is stuck. */
+    enum host_state (*host_state)(const void *host);
+    const void *host;
+};
+
+enum launch_result {
+    LAUNCH_DONE,
+    LAUNCH_FAILED, /* and has been reported */
+    LAUNCH_NO_MEMORY,
+};

@@ -1,0 +1,61 @@
+/* A launch in progress: what the cores that run it share. Each part of the device keeps its own
+ * state behind one of the pointers. */
+#pragma once
+
+#include "device/base/commands.h"
+#include "device/base/request.h"
+#include "device/core/policy.h"
+#include "device/options/limits.h"
+#include "device/options/options.h"
+
+#include <stdatomic.h>
+
+enum interruption { INTERRUPT_NONE, INTERRUPT_FAILURE, INTERRUPT_TIMEOUT };
+
+struct launch {
+    const struct launch_request *request;
+    const struct ir_module *module;
+    const struct options *options;
+    const struct device_limits *limits;
+    struct activity *activity;
+
+    uint64_t group_count;
+    uint32_t items, sub_groups; /* of a whole work-group */
+    bool has_remainders;
+    uint32_t cores; /* the most that will run it */
+    struct policy policy;
+
+    const struct engine *engine;
+    void *engine_state;
+    uint64_t register_bytes, core_bytes; /* that the engine needs, for a work-group and a core */
+    const struct observer *const *observers; /* for the interpreter */
+    struct printer *printer;
+
+    struct group_queue *queue;
+    struct judge *judge;
+
+    _Atomic uint32_t interrupt; /* enum interruption */
+    _Atomic enum launch_result result;
+};
+
+static inline bool launch_is_interrupted(const struct launch *launch)
+{
+    return atomic_load_explicit(&launch->interrupt, memory_order_relaxed) != INTERRUPT_NONE;
+}
+
+static inline bool launch_may_spin(const struct launch *launch)
+{
+    for (uint32_t id = 0; id < launch->module->op_count; id++)
+        if (launch->module->ops[id]->code == IR_TURN)
+            return true;
+    return false;
+}
+
+/* Ends the launch. True for the first caller, who is to report why. */
+static inline bool launch_fail(struct launch *launch, enum launch_result result)
+{
+    enum launch_result unfailed = LAUNCH_DONE;
+    bool is_first = atomic_compare_exchange_strong(&launch->result, &unfailed, result);
+    launch->interrupt = INTERRUPT_FAILURE;
+    return is_first;
+}

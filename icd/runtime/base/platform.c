@@ -1,0 +1,67 @@
+/* Sets the device up, and finds what the API says of it. */
+#include "icd/runtime/base/platform.h"
+
+#include "device/options/host.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct object the_platform = {.dispatch = &dispatch_table, .kind = OBJECT_PLATFORM};
+struct object the_device = {.dispatch = &dispatch_table, .kind = OBJECT_DEVICE};
+
+static struct device device;
+
+static void start_afresh(void)
+{
+    device_start_afresh(&device);
+}
+
+static void set_device_up(void)
+{
+    device_init(&device);
+    pthread_atfork(NULL, NULL, start_afresh);
+}
+
+struct device *platform_device(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_device_up);
+    return &device;
+}
+
+cl_device_type platform_device_type(void)
+{
+    return platform_device()->options.device_type == DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU
+                                                                     : CL_DEVICE_TYPE_GPU;
+}
+
+unsigned platform_clock_megahertz(void)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return 0;
+    unsigned megahertz = 0;
+    for (char line[256]; !megahertz && fgets(line, sizeof(line), file);) {
+        const char *colon = strchr(line, ':');
+        if (colon && !strncmp(line, "cpu MHz", strlen("cpu MHz")))
+            megahertz = strtoul(colon + 1, NULL, 10);
+    }
+    fclose(file);
+    return megahertz;
+}
+
+uint64_t platform_memory_bytes(void)
+{
+    static _Atomic uint64_t bytes; /* each new buffer asks */
+    if (!bytes)
+        bytes = host_memory_bytes("");
+    uint64_t wanted = platform_device()->options.global_memory << 20;
+    return wanted && wanted < bytes ? wanted : bytes;
+}
+
+uint64_t platform_allocation_limit(void)
+{
+    return platform_memory_bytes() / 2 / MEMORY_ALIGNMENT * MEMORY_ALIGNMENT;
+}

@@ -1,0 +1,451 @@
+/* The schedule: which commands wait for which, and what happens when one ends. An end only moves
+ * commands to the ready list, even a failure, so a chain of any length needs no recursion. */
+#include "icd/runtime/commands/event.h"
+
+#include "device/base/clock.h"
+#include "device/host/guard.h"
+#include "icd/runtime/commands/runners.h"
+
+#include <stdlib.h>
+
+/* Programs expect an event's callbacks to have run when a wait for it returns, though nothing
+ * promises that. A callback may just as well need a lock that the waiting thread holds. So a wait
+ * lingers for callbacks, but only this long. */
+#define CALLBACK_GRACE (50 * MILLISECONDS)
+
+struct event_callback {
+    struct event_callback *next;
+    cl_int status;
+    event_callback_function *function;
+    void *user_data;
+};
+
+static struct event_list ready = TAILQ_HEAD_INITIALIZER(ready);
+static struct event_list running = TAILQ_HEAD_INITIALIZER(running);
+static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+static unsigned sleepers; /* on `progress`, until an event ends */
+
+static void lock(void)
+{
+    pthread_mutex_lock(&schedule_lock);
+}
+
+/* Nobody leaves a ready command behind without a runner on the way. */
+static void unlock(void)
+{
+    if (schedule_has_ready())
+        runners_summon(false);
+    pthread_mutex_unlock(&schedule_lock);
+}
+
+static bool has_ended(const struct event *event)
+{
+    return event->status <= CL_COMPLETE;
+}
+
+static bool is_in_order(const struct queue *queue)
+{
+    return !(queue->mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+static void note_moment(struct event *event, enum moment moment)
+{
+    if (event->profiled)
+        event->times[moment] = clock_now();
+}
+
+/* Callbacks */
+
+/* Removes those that the event's status has reached, and returns them oldest first. */
+static struct event_callback *take_due_callbacks(struct event *event)
+{
+    struct event_callback *due = NULL;
+    for (struct event_callback **link = &event->callbacks, *callback; (callback = *link);) {
+        if (callback->status < event->status) {
+            link = &callback->next;
+            continue;
+        }
+        *link = callback->next;
+        callback->next = due;
+        due = callback;
+    }
+    return due;
+}
+
+/* Under no lock, and with a hold on the event: a callback may release it. */
+static void call_back(struct event *event, struct event_callback *due)
+{
+    cl_int status = event->status;
+    for (struct event_callback *next; due; due = next) {
+        next = due->next;
+        due->function((cl_event)event, status < 0 ? status : due->status, due->user_data);
+        guard_forget_mask();
+        free(due);
+    }
+}
+
+bool event_add_callback(struct event *event, cl_int status, event_callback_function *function,
+                        void *user_data)
+{
+    struct event_callback *callback = malloc(sizeof(*callback));
+    if (!callback)
+        return false;
+    object_hold(&event->object);
+    lock();
+    *callback = (struct event_callback){event->callbacks, status, function, user_data};
+    event->callbacks = callback;
+    struct event_callback *due = take_due_callbacks(event);
+    unlock();
+    call_back(event, due);
+    object_drop(&event->object);
+    return true;
+}
+
+/* Ends */
+
+static void unblock(struct event *event)
+{
+    if (--event->blockers)
+        return;
+    event->ready = true;
+    TAILQ_INSERT_TAIL(&ready, event, in_schedule);
+}
+
+static void leave_queue(struct event *event)
+{
+    struct queue *queue = event->queue;
+    bool was_front = TAILQ_FIRST(&queue->pending) == event;
+    TAILQ_REMOVE(&queue->pending, event, in_queue);
+    struct event *front = TAILQ_FIRST(&queue->pending);
+    if (was_front && front && front->needs_front)
+        unblock(front);
+    if (queue->barrier == event)
+        queue->barrier = NULL;
+}
+
+/* Returns the callbacks that are now due. */
+static struct event_callback *end_event(struct event *event, cl_int status)
+{
+    event->status = status;
+    if (event->queue)
+        leave_queue(event);
+    for (struct dependency *link = event->dependents; link; link = link->next) {
+        link->dependent->doomed |= status < 0 && link->passes_failure;
+        unblock(link->dependent);
+    }
+    if (event->awaited)
+        pthread_cond_broadcast(&progress);
+    return take_due_callbacks(event);
+}
+
+/* The host has just made commands ready that a sleeping thread may be waiting for. */
+static void hurry_for_sleepers(void)
+{
+    if (sleepers && schedule_has_ready())
+        runners_summon(true);
+}
+
+bool event_resolve(struct event *event, cl_int status)
+{
+    object_hold(&event->object);
+    lock();
+    bool is_first = !has_ended(event);
+    struct event_callback *due = is_first ? end_event(event, status) : NULL;
+    hurry_for_sleepers();
+    unlock();
+    call_back(event, due);
+    object_drop(&event->object);
+    return is_first;
+}
+
+/* Nobody can end a user event that is gone, so what waits for it fails instead of hanging. */
+static void abandon(struct event *event)
+{
+    lock();
+    struct event_callback *due = end_event(event, CL_INVALID_EVENT);
+    unlock();
+    for (struct event_callback *next; due; due = next) {
+        next = due->next;
+        free(due);
+    }
+}
+
+static void destroy_event(struct object *object)
+{
+    struct event *event = (struct event *)object;
+    if (!event->queue && !has_ended(event))
+        abandon(event);
+    object_drop((struct object *)event->queue);
+}
+
+/* Running */
+
+/* The command lets go of its objects before its event ends, so that a release after a wait is the
+ * last one. */
+static cl_int carry_out(struct event *event, struct command *command)
+{
+    cl_int status = event->doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
+    note_moment(event, MOMENT_STARTED);
+    if (command && !event->doomed)
+        status = command->run(command);
+    note_moment(event, MOMENT_ENDED);
+    if (command)
+        command->destroy(command);
+    return status;
+}
+
+static void announce_end(struct event *event, struct event_callback *due)
+{
+    struct queue *queue = event->queue;
+    queue->notifying++;
+    queue->notify_deadline = clock_now() + CALLBACK_GRACE;
+    unlock();
+    call_back(event, due);
+    lock();
+    if (--queue->notifying == 0)
+        pthread_cond_broadcast(&progress);
+}
+
+/* Runs a ready command to its end, and lets go of the lock meanwhile. */
+static void run(struct event *event)
+{
+    TAILQ_REMOVE(&ready, event, in_schedule);
+    TAILQ_INSERT_TAIL(&running, event, in_schedule);
+    event->ready = false;
+    struct command *command = event->command;
+    event->command = NULL;
+    if (!event->doomed)
+        event->status = CL_RUNNING;
+    struct event_callback *due = take_due_callbacks(event);
+    unlock();
+
+    call_back(event, due);
+    cl_int status = carry_out(event, command);
+
+    lock();
+    TAILQ_REMOVE(&running, event, in_schedule);
+    due = end_event(event, status);
+    if (due)
+        announce_end(event, due);
+    if (object_drop_unless_last(&event->object))
+        return;
+    unlock();
+    object_drop(&event->object);
+    lock();
+}
+
+bool schedule_has_ready(void)
+{
+    return !TAILQ_EMPTY(&ready);
+}
+
+void schedule_run_next(void)
+{
+    run(TAILQ_FIRST(&ready));
+}
+
+/* Waiting */
+
+/* A waiting thread takes only a command that it has to wait for anyway: any other might spin until
+ * this thread does something. Callbacks are left to the runners, which hold none of its locks. */
+static struct event *command_to_help_with(struct event *awaited)
+{
+    struct queue *queue = awaited->queue;
+    struct event *event = queue && awaited->needs_front ? TAILQ_FIRST(&queue->pending) : awaited;
+    return event->ready && !event->callbacks ? event : NULL;
+}
+
+static void sleep_on(struct event *event)
+{
+    event->awaited = true;
+    sleepers++;
+    hurry_for_sleepers();
+    pthread_cond_wait(&progress, &schedule_lock);
+    sleepers--;
+}
+
+static void linger_for_callbacks(const struct queue *queue)
+{
+    if (!queue || !queue->notifying)
+        return;
+    uint64_t deadline = queue->notify_deadline;
+    while (queue->notifying && wait_until(&progress, &schedule_lock, deadline))
+        continue;
+}
+
+/* Takes the lock over from the caller, and lets go of it. */
+static cl_int await(struct event *event)
+{
+    struct context *context = event->object.context;
+    object_hold(&event->object);
+    context->waiters++;
+    guard_forget_mask();
+    while (!has_ended(event)) {
+        struct event *next = command_to_help_with(event);
+        if (next)
+            run(next);
+        else
+            sleep_on(event);
+    }
+    context->waiters--;
+    linger_for_callbacks(event->queue);
+    hurry_for_sleepers();
+    unlock();
+    cl_int status = event->status;
+    object_drop(&event->object);
+    return status;
+}
+
+cl_int event_wait(struct event *event)
+{
+    lock();
+    return await(event);
+}
+
+cl_int event_poll(struct event *event)
+{
+    if (!has_ended(event)) {
+        lock();
+        if (schedule_has_ready())
+            runners_summon(true);
+        unlock();
+    }
+    return event->status;
+}
+
+void queue_finish(struct queue *queue)
+{
+    lock();
+    uint64_t end = queue->enqueued;
+    for (struct event *front; (front = TAILQ_FIRST(&queue->pending)) && front->position < end;) {
+        struct event *back = TAILQ_LAST(&queue->pending, event_list);
+        await(back->needs_front && back->position < end ? back : front);
+        lock();
+    }
+    linger_for_callbacks(queue);
+    unlock();
+}
+
+/* Enqueuing */
+
+static void destroy_queue(struct object *object)
+{
+    object->context->streams -= ((struct queue *)object)->streams;
+}
+
+void queue_set_mode(struct queue *queue, cl_command_queue_properties mode)
+{
+    queue->mode = mode;
+    unsigned streams = is_in_order(queue) ? 1 : 2;
+    queue->object.context->streams += streams - queue->streams;
+    queue->streams = streams;
+}
+
+struct queue *queue_create(struct context *context, cl_command_queue_properties mode)
+{
+    struct queue *queue = object_create(OBJECT_QUEUE, sizeof(*queue), context, destroy_queue);
+    if (queue) {
+        queue_set_mode(queue, mode);
+        TAILQ_INIT(&queue->pending);
+    }
+    return queue;
+}
+
+/* Nothing is held back for a flush, so an event starts out as submitted. */
+static struct event *create_event(struct context *context, cl_command_type type,
+                                  size_t dependency_count)
+{
+    size_t size = sizeof(struct event) + dependency_count * sizeof(struct dependency);
+    struct event *event = object_create(OBJECT_EVENT, size, context, destroy_event);
+    if (event) {
+        event->type = type;
+        atomic_init(&event->status, CL_SUBMITTED);
+    }
+    return event;
+}
+
+struct event *event_create_user(struct context *context)
+{
+    return create_event(context, CL_COMMAND_USER, 0);
+}
+
+static void depend(struct event *event, size_t slot, struct event *other, bool passes_failure)
+{
+    if (has_ended(other)) {
+        event->doomed |= other->status < 0 && passes_failure;
+        return;
+    }
+    event->dependencies[slot] = (struct dependency){other->dependents, event, passes_failure};
+    other->dependents = &event->dependencies[slot];
+    event->blockers++;
+}
+
+static void join_queue(struct event *event, size_t wait_count, struct event *const *wait_list)
+{
+    struct queue *queue = event->queue;
+    bool is_fence = event->type == CL_COMMAND_MARKER || event->type == CL_COMMAND_BARRIER;
+    event->needs_front = is_in_order(queue) || (is_fence && !wait_count);
+    event->blockers = 1 + (event->needs_front && !TAILQ_EMPTY(&queue->pending));
+    for (size_t i = 0; i < wait_count; i++)
+        depend(event, i, wait_list[i], true);
+    if (queue->barrier)
+        depend(event, wait_count, queue->barrier, false);
+    if (event->type == CL_COMMAND_BARRIER && !is_in_order(queue))
+        queue->barrier = event;
+    event->position = queue->enqueued++;
+    TAILQ_INSERT_TAIL(&queue->pending, event, in_queue);
+    object_hold(&event->object); /* until it has run */
+    unblock(event);
+}
+
+struct event *queue_enqueue(struct queue *queue, cl_command_type type, struct command *command,
+                            size_t wait_count, struct event *const *wait_list)
+{
+    struct event *event = create_event(queue->object.context, type, wait_count + 1);
+    if (event) {
+        object_hold(&queue->object);
+        event->queue = queue;
+        event->command = command;
+        event->profiled = queue->mode & CL_QUEUE_PROFILING_ENABLE;
+        note_moment(event, MOMENT_QUEUED);
+        lock();
+        bool has_runner = runners_start();
+        if (has_runner)
+            join_queue(event, wait_count, wait_list);
+        unlock();
+        if (has_runner)
+            return event;
+        object_release(&event->object);
+    }
+    if (command)
+        command->destroy(command);
+    return NULL;
+}
+
+/* Forks */
+
+static void resume_in_parent(void)
+{
+    pthread_mutex_unlock(&schedule_lock);
+}
+
+/* The commands that were running have lost their threads, so they fail. The others go on when the
+ * child next uses a queue or an event. */
+static void resume_in_child(void)
+{
+    for (struct event *event; (event = TAILQ_FIRST(&running));) {
+        TAILQ_REMOVE(&running, event, in_schedule);
+        event->doomed = true;
+        event->blockers = 1;
+        unblock(event);
+    }
+    progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    sleepers = 0;
+    runners_forget();
+    pthread_mutex_unlock(&schedule_lock);
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void)
+{
+    pthread_atfork(lock, resume_in_parent, resume_in_child);
+}

@@ -1,0 +1,152 @@
+/* Places allocations where kernels run fast and can do little harm. Each has a mapping of its own:
+ *
+ *     guard | slack, stagger | data | slack | guard
+ *
+ * A kernel that overruns a little lands in the slack, as it would land in a GPU's large pages. One
+ * that runs away faults on a guard before it reaches another buffer or the host's heap. */
+#include "icd/runtime/memory/storage.h"
+
+#include "compiler/ir/variant.h"
+#include "icd/runtime/base/platform.h"
+#include "icd/runtime/base/table_lock.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    PAGE_BYTES = 4 << 10,
+    HUGE_PAGE_BYTES = 2 << 20,
+    GUARD_BYTES = 256 << 10,
+    SLACK_BYTES = 2 * VARIANT_PADDING,
+
+    /* Buffers that start at one offset in their pages compete for the same cache sets. */
+    STAGGER_BYTES = 2 * PAGE_BYTES + 13 * MEMORY_ALIGNMENT,
+    STAGGER_COUNT = 16,
+
+    /* A process may have 65,530 areas, and each of our mappings takes up to three. */
+    MAPPING_LIMIT = 8192,
+
+    /* Freed mappings are kept for programs that make temporary buffers in a loop. */
+    SPARE_LIMIT = 32,
+    SPARE_BYTES_LIMIT = 64 << 20,
+};
+
+static atomic_uint mapping_count;
+
+/* Oldest first. */
+static struct storage spares[SPARE_LIMIT];
+static size_t spare_count, spare_bytes;
+
+static size_t open_size(size_t size)
+{
+    return round_up(size + 2 * SLACK_BYTES + STAGGER_COUNT * STAGGER_BYTES, PAGE_BYTES);
+}
+
+static bool map_block(struct storage *storage)
+{
+    static atomic_uint serial;
+    size_t size = open_size(storage->size);
+    size_t page = storage->size >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : PAGE_BYTES;
+    size_t mapped_size = size + page + 2 * GUARD_BYTES;
+    char *block = mmap(NULL, mapped_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        return false;
+    char *start = (char *)round_up((uintptr_t)block + GUARD_BYTES, page);
+    if (mprotect(start, size, PROT_READ | PROT_WRITE)) {
+        munmap(block, mapped_size);
+        return false;
+    }
+    if (page == HUGE_PAGE_BYTES)
+        madvise(start, size, MADV_HUGEPAGE);
+    storage->block = block;
+    storage->mapped_size = mapped_size;
+    storage->data = start + SLACK_BYTES + serial++ % STAGGER_COUNT * STAGGER_BYTES;
+    mapping_count++;
+    return true;
+}
+
+static void unmap_block(const struct storage *storage)
+{
+    munmap(storage->block, storage->mapped_size);
+    mapping_count--;
+}
+
+static bool allocate_on_heap(struct storage *storage)
+{
+    storage->block = malloc(storage->size + 2 * MEMORY_ALIGNMENT);
+    storage->data = (char *)round_up((uintptr_t)storage->block, MEMORY_ALIGNMENT);
+    return storage->block != NULL;
+}
+
+static struct storage remove_spare(size_t index)
+{
+    struct storage spare = spares[index];
+    spare_count--;
+    spare_bytes -= spare.size;
+    memmove(spares + index, spares + index + 1, (spare_count - index) * sizeof(*spares));
+    return spare;
+}
+
+static bool take_spare(struct storage *storage)
+{
+    lock_tables();
+    for (size_t index = spare_count; index-- && !storage->block;) {
+        if (open_size(spares[index].size) != open_size(storage->size))
+            continue;
+        struct storage spare = remove_spare(index);
+        storage->block = spare.block;
+        storage->mapped_size = spare.mapped_size;
+        storage->data = spare.data;
+    }
+    unlock_tables();
+    return storage->block != NULL;
+}
+
+static void keep_spare(const struct storage *storage)
+{
+    lock_tables();
+    while (spare_count == SPARE_LIMIT || spare_bytes + storage->size > SPARE_BYTES_LIMIT) {
+        struct storage oldest = remove_spare(0);
+        unmap_block(&oldest);
+    }
+    spares[spare_count++] = *storage;
+    spare_bytes += storage->size;
+    unlock_tables();
+}
+
+static bool is_large(const struct storage *storage)
+{
+    return storage->size >= VARIANT_LARGE;
+}
+
+void storage_borrow(struct storage *storage, struct context *context, void *data, size_t size)
+{
+    *storage = (struct storage){.context = context, .data = data, .size = size};
+    if (is_large(storage))
+        context->large_allocations++;
+}
+
+bool storage_allocate(struct storage *storage, struct context *context, size_t size)
+{
+    storage_borrow(storage, context, NULL, size);
+    if (take_spare(storage))
+        return true;
+    if (mapping_count < MAPPING_LIMIT ? map_block(storage) : allocate_on_heap(storage))
+        return true;
+    storage_free(storage);
+    return false;
+}
+
+void storage_free(struct storage *storage)
+{
+    if (is_large(storage))
+        storage->context->large_allocations--;
+    if (!storage->mapped_size)
+        free(storage->block);
+    else if (storage->size <= SPARE_BYTES_LIMIT)
+        keep_spare(storage);
+    else
+        unmap_block(storage);
+    *storage = (struct storage){0};
+}

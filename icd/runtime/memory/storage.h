@@ -1,0 +1,21 @@
+/* The bytes behind memory objects and shared allocations. */
+#pragma once
+
+#include "icd/runtime/base/context.h"
+
+/* A zeroed one is empty. */
+struct storage {
+    struct context *context; /* which counts the large ones */
+    char *data;
+    size_t size;
+    void *block;        /* what to free; NULL if the bytes are borrowed */
+    size_t mapped_size; /* of the block, or 0 if it is from the heap */
+};
+
+/* The data is aligned to MEMORY_ALIGNMENT. Fails when memory runs out. */
+bool storage_allocate(struct storage *storage, struct context *context, size_t size);
+
+/* Stands for bytes that belong to the application or to another object. */
+void storage_borrow(struct storage *storage, struct context *context, void *data, size_t size);
+
+void storage_free(struct storage *storage);
