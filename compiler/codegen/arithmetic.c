@@ -37,8 +37,8 @@ static LLVMValueRef space_of(struct emitter *e, LLVMValueRef pointer, LLVMTypeRe
                   choose(e, private, integer(type, IR_PRIVATE), integer(type, IR_GLOBAL)));
 }
 
-/* x86 makes halves only of floats. A double that is cut to a float, with the last bit set if any
- * was lost, then rounds to the same half. */
+/* Processors make halves only of floats. A double that is cut to a float, with the last bit set if
+ * any was lost, then rounds to the same half. */
 static LLVMValueRef round_to_odd(struct emitter *e, LLVMValueRef x)
 {
     LLVMTypeRef type = type_of(e, IR_F32, lanes_of(x));
@@ -127,7 +127,8 @@ LLVMValueRef emit_arithmetic(struct emitter *e, const struct ir_op *op, LLVMValu
     case IR_FNEG:          return LLVMBuildFNeg(e->builder, a, "");
     case IR_FABS:          return INTRINSIC(e, "llvm.fabs", a);
     case IR_SQRT:          return INTRINSIC(e, "llvm.sqrt", a);
-    case IR_RSQRT:         return emit_rsqrt(e, a);
+    case IR_RSQRT:         return native_rsqrt(e, a) ?:
+                                  binary(e, LLVMFDiv, real(type, 1), INTRINSIC(e, "llvm.sqrt", a));
     case IR_FLOOR:         return INTRINSIC(e, "llvm.floor", a);
     case IR_CEIL:          return INTRINSIC(e, "llvm.ceil", a);
     case IR_TRUNC:         return INTRINSIC(e, "llvm.trunc", a);

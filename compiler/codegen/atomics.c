@@ -196,11 +196,20 @@ void emit_atomic(struct emitter *e, const struct ir_op *op)
     define_vector(e, op, old);
 }
 
-/* x86 reorders only a store with a later load, which only sequential consistency forbids. */
+/* Whether other threads could see the op's order broken, unless the processor is told of it. */
+static bool needs_fence(const struct emitter *e, const struct ir_op *op)
+{
+    unsigned scope = IR_ATOMIC_SCOPE(op->immediate), order = IR_ATOMIC_ORDER(op->immediate);
+    if (scope != IR_SCOPE_DEVICE && scope != IR_SCOPE_ALL)
+        return false;
+    return e->target->keeps_order ? op->code == IR_FENCE && order == IR_SEQUENTIAL
+                                  : order != IR_RELAXED;
+}
+
+/* For a fence, and on both sides of an atomic load or a volatile access. It always keeps LLVM from
+ * moving, merging or dropping accesses. */
 void emit_fence(struct emitter *e, const struct ir_op *op)
 {
-    unsigned scope = IR_ATOMIC_SCOPE(op->immediate);
-    bool other_threads = IR_ATOMIC_ORDER(op->immediate) == IR_SEQUENTIAL &&
-                         (scope == IR_SCOPE_DEVICE || scope == IR_SCOPE_ALL);
+    bool other_threads = ir_has_trait(op, SYNCHRONIZES) && needs_fence(e, op);
     LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, !other_threads, "");
 }

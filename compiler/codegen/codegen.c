@@ -13,8 +13,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define TRIPLE "x86_64-unknown-linux-gnu"
-
 /* The front end has optimised the scalar code. This is for what widening adds. */
 #define PIPELINE                                                                          \
     "mem2reg,instsimplify,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>," \
@@ -65,26 +63,20 @@ static void on_fatal_error(const char *reason)
 
 static void initialize_llvm(void)
 {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
     LLVMInstallFatalErrorHandler(on_fatal_error);
 }
 
-static LLVMTargetMachineRef create_machine(enum instruction_set set)
+static LLVMTargetMachineRef create_machine(const struct target *target)
 {
-    enum instruction_set actual = actual_instruction_set(set);
-    const char *level = actual == ISA_AVX512 ? "x86-64-v4"
-                        : actual == ISA_AVX2 ? "x86-64-v3"
-                                             : "x86-64-v2";
-    LLVMTargetRef target = LLVMGetTargetFromName("x86-64");
+    LLVMTargetRef architecture;
+    LLVMGetTargetFromTriple(TARGET_TRIPLE, &architecture, NULL);
     char *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
-    /* Otherwise LLVM takes a gather apart, with a branch for each lane. */
     char tuned[4096];
-    snprintf(tuned, sizeof(tuned), "+fast-gather,%s", set == ISA_HOST ? features : "");
+    snprintf(tuned, sizeof(tuned), TARGET_TUNING ",%s", target->processor ? "" : features);
     LLVMTargetMachineRef machine =
-        LLVMCreateTargetMachine(target, TRIPLE, set == ISA_HOST ? cpu : level, tuned,
+        LLVMCreateTargetMachine(architecture, TARGET_TRIPLE, target->processor ?: cpu, tuned,
                                 LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMDisposeMessage(cpu);
     LLVMDisposeMessage(features);
@@ -120,7 +112,7 @@ static void open_module(struct generation *generation, const struct vector_plan 
     e->width = plan->width;
     e->rows = plan->rows;
     e->row_length = plan->row_length;
-    e->instruction_set = actual_instruction_set(plan->variant.instruction_set);
+    e->target = target_of(plan);
     e->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(e->context, on_diagnostic, generation);
     e->module = LLVMModuleCreateWithNameInContext(plan->module->signature.name, e->context);
@@ -134,9 +126,9 @@ static void open_module(struct generation *generation, const struct vector_plan 
     e->mask_type = LLVMVectorType(e->i1, e->width);
     name_areas(e);
 
-    generation->machine = create_machine(plan->variant.instruction_set);
+    generation->machine = create_machine(e->target);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(generation->machine);
-    LLVMSetTarget(e->module, TRIPLE);
+    LLVMSetTarget(e->module, TARGET_TRIPLE);
     LLVMSetModuleDataLayout(e->module, layout);
     LLVMDisposeTargetData(layout);
 }

@@ -81,27 +81,6 @@ LLVMValueRef scan_lanes(struct emitter *e, enum ir_combine how, LLVMValueRef vec
     return exclusive ? shift_up(e, vector, none, 1) : vector;
 }
 
-/* One instruction picks 16 words from 32. */
-static LLVMValueRef permute_words(struct emitter *e, LLVMValueRef words, LLVMValueRef lanes)
-{
-    if (e->width == 8)
-        return call_intrinsic(e, "llvm.x86.avx2.permd", NULL, 0, VALUES(words, lanes), 2);
-    LLVMValueRef parts[IR_MAX_WIDTH / 16];
-    for (unsigned part = 0; part < e->width / 16; part++) {
-        LLVMValueRef picks = slice(e, lanes, 16 * part, 16);
-        for (unsigned first = 0; first < e->width; first += 32) {
-            LLVMValueRef low = slice(e, words, first, 16);
-            LLVMValueRef high = slice(e, words, (first + 16) % e->width, 16);
-            LLVMValueRef picked = call_intrinsic(e, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0,
-                                                 VALUES(low, picks, high), 3);
-            parts[part] =
-                first ? choose(e, compare_with(e, LLVMIntUGE, picks, first), picked, parts[part])
-                      : picked;
-        }
-    }
-    return concatenate(e, parts, e->width / 16);
-}
-
 static LLVMValueRef permute_by_lane(struct emitter *e, LLVMValueRef words, LLVMValueRef lanes)
 {
     spill(e, words, SCRATCH_DATA);
@@ -121,12 +100,10 @@ static LLVMValueRef permute_by_lane(struct emitter *e, LLVMValueRef words, LLVMV
 static LLVMValueRef permute(struct emitter *e, LLVMValueRef vector, LLVMValueRef lanes,
                             enum ir_type type)
 {
-    bool native =
-        e->instruction_set == ISA_AVX512 || (e->instruction_set == ISA_AVX2 && e->width == 8);
     LLVMValueRef bits = to_bits(e, vector), result = NULL;
     for (unsigned shift = 0; shift < ir_bits(type); shift += 32) {
         LLVMValueRef words = to_width(e, binary_with(e, LLVMLShr, bits, shift), e->i32, false);
-        words = native ? permute_words(e, words, lanes) : permute_by_lane(e, words, lanes);
+        words = native_permute(e, words, lanes) ?: permute_by_lane(e, words, lanes);
         words = binary_with(e, LLVMShl, to_width(e, words, lane_type(bits), false), shift);
         result = result ? binary(e, LLVMOr, result, words) : words;
     }

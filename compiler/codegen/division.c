@@ -1,4 +1,4 @@
-/* Integer division and the high half of a product, which x86 lacks for vectors. */
+/* Integer division and the high half of a product, which processors lack for vectors. */
 #include "compiler/codegen/emitter.h"
 
 static const uint8_t divisions[] = {
@@ -21,7 +21,7 @@ static LLVMValueRef safe_divisor(struct emitter *e, LLVMValueRef b, bool is_sign
     return LLVMIsNull(traps) ? b : choose(e, traps, integer(LLVMTypeOf(b), 1), b);
 }
 
-/* x86 divides no integer vectors, but a double holds the quotient of 32-bit integers closely enough
+/* A double holds the quotient of 32-bit integers closely enough
  * to truncate, as a float does that of 16-bit ones. */
 static LLVMValueRef divide_as_floats(struct emitter *e, LLVMValueRef a, LLVMValueRef b,
                                      bool is_signed)
@@ -68,7 +68,7 @@ static bool divides_as_floats(const struct emitter *e, LLVMValueRef b)
     if (bits_of(b) < 64)
         return !LLVMIsConstant(b);
     LLVMValueRef constant = LLVMIsConstant(b) ? LLVMGetAggregateElement(b, 0) : NULL;
-    return e->instruction_set == ISA_AVX512 &&
+    return e->target->converts_longs &&
            !(constant && LLVMIsAConstantInt(constant) &&
              __builtin_popcountll(LLVMConstIntGetZExtValue(constant)) == 1);
 }
@@ -91,7 +91,7 @@ LLVMValueRef emit_division(struct emitter *e, enum ir_opcode code, LLVMValueRef 
     return binary(e, LLVMSub, a, binary(e, LLVMMul, quotient, b));
 }
 
-/* From four products of halves, which is all that x86's vectors have. */
+/* From four products of halves, which is all that vectors have. */
 static LLVMValueRef multiply_high_long(struct emitter *e, LLVMValueRef a, LLVMValueRef b,
                                        bool is_signed)
 {

@@ -6,8 +6,6 @@
 
 #include <llvm-c/Core.h>
 
-enum { CACHE_LINE = 64 };
-
 /* Memory in different areas never overlaps, which LLVM is told. The first are enum ir_space. */
 enum { AREA_REGISTERS = IR_GENERIC + 1, AREA_FRAME, AREA_COUNT };
 
@@ -34,7 +32,7 @@ struct emitter {
     const struct vector_plan *plan;
     struct arena *arena;
     unsigned width, rows, row_length;
-    enum instruction_set instruction_set;
+    const struct target *target;
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder, prologue;
@@ -142,8 +140,12 @@ void forget(struct emitter *e, const struct ir_op *op);
 LLVMValueRef emit_arithmetic(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands);
 LLVMValueRef emit_division(struct emitter *e, enum ir_opcode code, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef emit_multiply_high(struct emitter *e, LLVMValueRef a, LLVMValueRef b, bool is_signed);
-LLVMValueRef emit_rsqrt(struct emitter *e, LLVMValueRef x);
 LLVMValueRef emit_math(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands);
+
+/* The architecture's folder. NULL where the target has nothing better than the general way. */
+LLVMValueRef native_permute(struct emitter *e, LLVMValueRef words, LLVMValueRef lanes);
+LLVMValueRef native_rsqrt(struct emitter *e, LLVMValueRef x);
+const char *sleef_suffix(unsigned vector_bits);
 
 /* bases.c: the scalars of an op that is not varying. */
 void emit_scalars(struct emitter *e, const struct ir_op *op, LLVMValueRef *scalars);

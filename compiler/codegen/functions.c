@@ -22,8 +22,9 @@ static void open_function(struct emitter *e, const char *name, LLVMTypeRef *type
     e->function = LLVMAddFunction(e->module, name, type);
     add_attribute(e->function, LLVMAttributeFunctionIndex, "nounwind", 0);
     add_attribute(e->function, 1, "dereferenceable", sizeof(struct frame));
-    add_text_attribute(e, "prefer-vector-width", "512");
-    add_text_attribute(e, "min-legal-vector-width", "512");
+    const char *bits = arena_format(e->arena, "%u", e->target->vector_bits);
+    add_text_attribute(e, "prefer-vector-width", bits);
+    add_text_attribute(e, "min-legal-vector-width", bits);
     add_text_attribute(e, "probe-stack", "inline-asm");
 
     LLVMBasicBlockRef prologue = new_block(e), body = new_block(e);

@@ -1,4 +1,4 @@
-/* Math that is done a machine vector at a time: SLEEF's functions, and the reciprocal root. */
+/* SLEEF's functions, which take a machine vector at a time. */
 #include "compiler/codegen/emitter.h"
 #include "compiler/llvm/attributes.h"
 
@@ -12,19 +12,15 @@ static const struct {
 #undef MATH
 };
 
-/* Sleef_sinf_u10 and Sleef_sin_u10 for scalars; Sleef_sinf16_u10avx512f for vectors. */
+/* Sleef_sinf_u10 and Sleef_sin_u10 for scalars; for vectors, with the lanes and a suffix. */
 static const char *symbol_of(struct emitter *e, const struct ir_op *op, unsigned lanes)
 {
     const char *name = functions[op->immediate].name, *accuracy = functions[op->immediate].accuracy;
     if (!lanes)
         return arena_format(e->arena, "Sleef_%s%s%s%s", name, op->type == IR_F32 ? "f" : "",
                             *accuracy ? "_" : "", accuracy);
-    unsigned bits = lanes * ir_bits(op->type);
     return arena_format(e->arena, "Sleef_%s%c%u_%s%s", name, op->type == IR_F32 ? 'f' : 'd', lanes,
-                        accuracy,
-                        bits == 512   ? "avx512f"
-                        : bits == 256 ? "avx2"
-                                      : "sse2");
+                        accuracy, sleef_suffix(lanes * ir_bits(op->type)));
 }
 
 static LLVMValueRef call_sleef(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands)
@@ -47,7 +43,7 @@ LLVMValueRef emit_math(struct emitter *e, const struct ir_op *op, LLVMValueRef *
 {
     if (!lanes_of(operands[0]))
         return call_sleef(e, op, operands);
-    unsigned lanes = vector_bits(e->instruction_set) / ir_bits(op->type);
+    unsigned lanes = e->target->vector_bits / ir_bits(op->type);
     lanes = lanes < e->width ? lanes : e->width;
     /* What inactive lanes hold could send the whole vector down a slow path. */
     for (unsigned i = 0; i < op->operand_count; i++)
@@ -61,30 +57,4 @@ LLVMValueRef emit_math(struct emitter *e, const struct ir_op *op, LLVMValueRef *
         results[part] = call_sleef(e, op, arguments);
     }
     return concatenate(e, results, e->width / lanes);
-}
-
-/* A 14-bit estimate and one Newton step. The step makes a NaN of 0 and infinity, whose estimates
- * are exact. */
-static LLVMValueRef refine_rsqrt(struct emitter *e, LLVMValueRef x)
-{
-    LLVMTypeRef type = LLVMTypeOf(x);
-    LLVMValueRef all = integer(LLVMIntTypeInContext(e->context, 16), UINT16_MAX);
-    LLVMValueRef y =
-        call_intrinsic(e, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0, VALUES(x, x, all), 3);
-    LLVMValueRef root = LLVMBuildFNeg(e->builder, binary(e, LLVMFMul, x, y), "");
-    LLVMValueRef error = INTRINSIC(e, "llvm.fma", root, y, real(type, 1));
-    LLVMValueRef half = binary(e, LLVMFMul, y, real(type, 0.5));
-    LLVMValueRef better = INTRINSIC(e, "llvm.fma", half, error, y);
-    return choose(e, LLVMBuildFCmp(e->builder, LLVMRealORD, error, error, ""), better, y);
-}
-
-LLVMValueRef emit_rsqrt(struct emitter *e, LLVMValueRef x)
-{
-    if (e->instruction_set != ISA_AVX512 || LLVMTypeOf(x) != type_of(e, IR_F32, e->width) ||
-        e->width < 16)
-        return binary(e, LLVMFDiv, real(LLVMTypeOf(x), 1), INTRINSIC(e, "llvm.sqrt", x));
-    LLVMValueRef parts[IR_MAX_WIDTH / 16];
-    for (unsigned part = 0; part < e->width / 16; part++)
-        parts[part] = refine_rsqrt(e, slice(e, x, 16 * part, 16));
-    return concatenate(e, parts, e->width / 16);
 }

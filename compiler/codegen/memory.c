@@ -229,10 +229,10 @@ static void access_vectors(struct emitter *e, struct access *access)
 static void pin(struct emitter *e, const struct ir_op *op)
 {
     if (op->code == IR_ATOMIC || (op->flags & IR_VOLATILE && op->space != IR_PRIVATE))
-        LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+        emit_fence(e, op);
 }
 
-/* Also takes an atomic load: on x86 an aligned load is one. */
+/* Also takes an atomic load: an aligned load is one, and the fences order it. */
 void emit_load(struct emitter *e, const struct ir_op *op)
 {
     struct access access = access_of(e, op);

@@ -1,6 +1,6 @@
 /* Rewrites the phis of masks, and the logic on them, in the form that the machine's comparisons
- * give and its blends take: a mask register for each machine vector on AVX-512, and otherwise lanes
- * of all ones or all zeros. Left alone, LLVM packs and unpacks a mask at every use.
+ * give and its blends take: a mask register for each machine vector if it has those, and otherwise
+ * lanes of all ones or all zeros. Left alone, LLVM packs and unpacks a mask at every use.
  *
  * This runs last, since LLVM's own passes would undo it. */
 #include "compiler/base/map.h"
@@ -183,13 +183,13 @@ static unsigned usual_bits(struct emitter *e, LLVMValueRef function)
 
 void use_native_masks(struct emitter *e, LLVMValueRef function)
 {
-    unsigned bits = usual_bits(e, function), lanes = vector_bits(e->instruction_set) / bits;
+    unsigned bits = usual_bits(e, function), lanes = e->target->vector_bits / bits;
     struct rewrite rewrite = {
         e, 1, e->width, lanes, LLVMIntTypeInContext(e->context, bits), .natives = {0}};
     /* A mask in more registers than this costs less packed. */
     if (e->width > MAX_PARTS * lanes)
         return;
-    if (e->instruction_set == ISA_AVX512) {
+    if (e->target->has_mask_registers) {
         if (e->width <= lanes)
             return;
         rewrite.count = e->width / lanes;

@@ -80,7 +80,7 @@ static bool is_better_unmasked(const struct emitter *e, const struct access *acc
     bool is_plain = access->count == 1 && bytes == (uint64_t)e->row_length * access->size &&
                     shape->offsets[1] - shape->offsets[0] == access->size;
     return bytes < (uint64_t)(e->row_length - 1) * CACHE_LINE &&
-           !(is_plain && e->instruction_set == ISA_AVX512);
+           !(is_plain && e->target->has_mask_registers);
 }
 
 /* Whether the stretch moves under the lanes' mask in about as few instructions as without one. */
@@ -88,9 +88,8 @@ static bool masks_well(const struct emitter *e, const struct access *access,
                        const struct layout *layout)
 {
     bool simple = layout->method == DENSE && !(access->count & (access->count - 1));
-    if (e->instruction_set == ISA_AVX512)
-        return simple;
-    return e->instruction_set == ISA_AVX2 && simple && access->size >= 4;
+    return simple && e->target->has_masked_accesses &&
+           (access->size >= 4 || e->target->has_mask_registers);
 }
 
 static struct layout lay_out(const struct emitter *e, const struct access *access, bool full)
@@ -114,7 +113,7 @@ static struct layout lay_out(const struct emitter *e, const struct access *acces
 
     bool has_holes = access->stores && layout.used != e->row_length * access->count;
     if (!padded &&
-        (full ? has_holes && e->instruction_set != ISA_AVX512 : !masks_well(e, access, &layout)))
+        (full ? has_holes && !e->target->has_mask_registers : !masks_well(e, access, &layout)))
         layout.method = UNSUITED;
     if (layout.method == UNSUITED && layout.unmasked && has_room_to_unroll(e))
         layout.method = SINGLY;
@@ -126,8 +125,7 @@ bool suits_rows(struct emitter *e, const struct access *access)
     return lay_out(e, access, is_full(e->mask)).method != UNSUITED;
 }
 
-/* Whether to test at run time for a full mask. AVX2's masked accesses are slow on many processors.
- */
+/* Whether to test at run time for a full mask. Masked accesses are slow without mask registers. */
 bool suits_full_rows_better(struct emitter *e, const struct access *access)
 {
     struct layout layout = lay_out(e, access, true);
@@ -136,7 +134,7 @@ bool suits_full_rows_better(struct emitter *e, const struct access *access)
         return false;
     if (!suits_rows(e, access))
         return best != SINGLY || access->stores || access->count > 1;
-    return !layout.padded && (e->instruction_set != ISA_AVX512 || access->count > 1);
+    return !layout.padded && (!e->target->has_mask_registers || access->count > 1);
 }
 
 static LLVMValueRef mask_of_row(struct emitter *e, unsigned row)
@@ -179,7 +177,7 @@ static LLVMValueRef mask_of_stretch(struct emitter *e, const struct access *acce
 {
     unsigned picks[MAX_SHARERS][MAX_STRETCH], sharers[MAX_STRETCH] = {0}, rounds = 1;
     bool all = layout->unmasked && !access->stores;
-    bool exact = layout->method == DENSE || e->instruction_set != ISA_AVX512;
+    bool exact = layout->method == DENSE || !e->target->has_mask_registers;
     unsigned length = exact ? layout->used : layout->length;
     if (all && layout->padded && lies_in_core(access) && layout->method != DENSE)
         return integer(with_lanes(e->i1, layout->length), 1);
@@ -220,7 +218,7 @@ static void move_stretch(struct emitter *e, const struct access *access,
     LLVMValueRef mask = mask_of_stretch(e, access, layout, row);
     unsigned picks[MAX_STRETCH], length = lanes_of(mask);
     if (access->stores) {
-        /* With bytes in the holes, LLVM can search for ever for AVX-512 code without VBMI. */
+        /* With bytes in the holes, LLVM can search for ever on some targets. */
         for (unsigned place = 0; place < length; place++)
             picks[place] = NO_PICK;
         for (unsigned i = 0; i < access->count; i++)

@@ -196,8 +196,8 @@ static void load_fours(struct emitter *e, struct access *access, struct addresse
 void access_scattered(struct emitter *e, struct access *access)
 {
     struct addresses addresses = split_addresses(e, access->address);
-    bool gathers = e->instruction_set != ISA_SSE && !access->stores && access->count <= 2;
-    bool scatters = e->instruction_set == ISA_AVX512 && access->stores && access->count == 1 &&
+    bool gathers = e->target->has_gathers && !access->stores && access->count <= 2;
+    bool scatters = e->target->has_scatters && access->stores && access->count == 1 &&
                     (access->seldom || !has_room_to_unroll(e));
     if (gathers && access->size >= 4) {
         for (unsigned i = 0; i < access->count; i++) {

@@ -154,10 +154,10 @@ LLVMValueRef spread_rows(struct emitter *e, const LLVMValueRef *scalars, unsigne
     LLVMTypeRef type = LLVMTypeOf(scalars[0]);
     if (type == e->i1 && count > 1)
         return spread_truths(e, scalars, count);
-    unsigned share = e->width / count, length = share;
-    if (e->instruction_set == ISA_AVX512 && e->width >= 16 && share < 16 &&
+    unsigned share = e->width / count, length = share, words = e->target->vector_bits / 32;
+    if (e->target->has_mask_registers && e->width >= words && share < words &&
         (type == e->i32 || type == type_of(e, IR_F32, 0)))
-        length = 16;
+        length = words;
     LLVMValueRef parts[MAX_ROWS];
     for (unsigned row = 0; row < count; row++) {
         LLVMValueRef *part = &parts[row * share / length], all = splat(e, scalars[row], length);

@@ -161,7 +161,7 @@ LLVMValueRef in_area(struct emitter *e, LLVMValueRef instruction, unsigned area)
     return instruction;
 }
 
-/* These claim no alignment: it gains nothing on x86, and a kernel's claim may be false. */
+/* These claim no alignment: it gains nothing, and a kernel's claim may be false. */
 LLVMValueRef load(struct emitter *e, LLVMTypeRef type, LLVMValueRef pointer, unsigned area)
 {
     LLVMValueRef value = LLVMBuildLoad2(e->builder, type, pointer, "");

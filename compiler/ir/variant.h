@@ -10,22 +10,6 @@
 /* Bytes that may be read on both sides of a core's own memory, and of a padded buffer. */
 enum { VARIANT_PADDING = 16 << 10 };
 
-enum instruction_set { ISA_HOST, ISA_AVX512, ISA_AVX2, ISA_SSE };
-
-/* Never newer than the host's. */
-static inline enum instruction_set actual_instruction_set(enum instruction_set wanted)
-{
-    enum instruction_set host = __builtin_cpu_supports("x86-64-v4")   ? ISA_AVX512
-                                : __builtin_cpu_supports("x86-64-v3") ? ISA_AVX2
-                                                                      : ISA_SSE;
-    return wanted > host ? wanted : host;
-}
-
-static inline unsigned vector_bits(enum instruction_set actual)
-{
-    return actual == ISA_AVX512 ? 512 : actual == ISA_AVX2 ? 256 : 128;
-}
-
 /* How the buffers lie, the formats of the first images, and the values of the first samplers. */
 struct known_arguments {
     bool buffers_apart;  /* no two buffer arguments overlap */
@@ -38,9 +22,9 @@ struct known_arguments {
 };
 
 struct variant {
-    uint32_t local_size[3]; /* of every work-group; zeros if they may have any size */
-    uint32_t width;         /* 8, 16, 32 or 64, or 0 to let the passes choose */
-    enum instruction_set instruction_set;
+    uint32_t local_size[3];   /* of every work-group; zeros if they may have any size */
+    uint32_t width;           /* 8, 16, 32 or 64, or 0 to let the passes choose */
+    uint32_t instruction_set; /* for target_for */
     struct known_arguments arguments;
     uint32_t skipped_passes; /* a bit for each OPTIONAL row of passes.def */
     bool one_row;            /* with any size: the local size is 1 in dimensions 1 and 2 */

@@ -28,7 +28,7 @@ void bound_shape(const struct vector_plan *plan, const struct ir_op *op, struct 
 enum { MAX_ZEROS = 12 };
 
 /* From this many bytes on, each lane has a cache line to itself. */
-enum { FAR_STRIDE = 64, ANY_STRIDE = INT32_MAX };
+enum { FAR_STRIDE = CACHE_LINE, ANY_STRIDE = INT32_MAX };
 
 /* The distance between the first lanes' addresses. */
 static inline int64_t stride_of(const struct shape *shape)

@@ -4,6 +4,7 @@
 
 #include "compiler/passes/addresses.h"
 #include "compiler/passes/passes.h"
+#include "compiler/target/target.h"
 
 enum { MAX_ROWS = 8, MAX_SCALARS = MAX_ROWS + 1 };
 
@@ -119,6 +120,11 @@ struct vector_plan {
     uint64_t lane_scalars_offset; /* 8 bytes a lane for each scalar kept at another stall point */
     uint64_t sub_group_bytes;
 };
+
+static inline const struct target *target_of(const struct vector_plan *plan)
+{
+    return target_for(plan->variant.instruction_set);
+}
 
 static inline const struct shape *shape_of(const struct vector_plan *plan, const struct ir_op *op)
 {

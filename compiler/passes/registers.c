@@ -2,8 +2,6 @@
  * vectors that are live across them, and private variables. */
 #include "compiler/passes/pass.h"
 
-enum { LINE = 64 };
-
 static uint64_t take(struct vector_plan *plan, uint64_t bytes, uint64_t alignment)
 {
     uint64_t offset = round_up(plan->sub_group_bytes, alignment);
@@ -22,8 +20,8 @@ static void place_scalars(struct vector_plan *plan)
         if (count > most[facts->convergent])
             most[facts->convergent] = count;
     }
-    plan->scalars_offset = take(plan, 8 * most[true], LINE);
-    plan->lane_scalars_offset = take(plan, 8 * most[false] * plan->width, LINE);
+    plan->scalars_offset = take(plan, 8 * most[true], CACHE_LINE);
+    plan->lane_scalars_offset = take(plan, 8 * most[false] * plan->width, CACHE_LINE);
 }
 
 /* Values share a slot if they are never live in one block and have lanes of one size. */
@@ -46,9 +44,9 @@ static void place_vectors(struct vector_plan *plan)
         LIST_EACH (op, starting[block->id]) {
             unsigned size = ir_bits((*op)->type) / 8;
             uint64_t bytes = size ? size * plan->width : 8;
-            plan->values[(*op)->id].slot = unused[size].count
-                                               ? unused[size].items[--unused[size].count]
-                                               : take(plan, bytes, bytes < LINE ? bytes : LINE);
+            plan->values[(*op)->id].slot =
+                unused[size].count ? unused[size].items[--unused[size].count]
+                                   : take(plan, bytes, bytes < CACHE_LINE ? bytes : CACHE_LINE);
         }
         LIST_EACH (op, ending[block->id])
             LIST_PUSH(module->arena, unused[ir_bits((*op)->type) / 8],
@@ -59,13 +57,14 @@ static void place_vectors(struct vector_plan *plan)
 /* Returns the greatest alignment. */
 static uint64_t place_variables(struct vector_plan *plan)
 {
-    uint64_t most = 2 * LINE;
+    uint64_t most = 2 * CACHE_LINE;
     for (uint32_t i = 0; i < plan->module->variables.count; i++) {
         struct private_plan *variable = &plan->privates[i];
         uint64_t alignment = plan->module->variables.items[i].alignment;
         if (!variable->bytes)
             continue;
-        variable->offset = take(plan, variable->bytes, alignment > LINE ? alignment : LINE);
+        variable->offset =
+            take(plan, variable->bytes, alignment > CACHE_LINE ? alignment : CACHE_LINE);
         most = alignment > most ? alignment : most;
     }
     return most;
@@ -74,14 +73,14 @@ static uint64_t place_variables(struct vector_plan *plan)
 bool lay_out_registers(struct vector_plan *plan)
 {
     if (plan->has_stops)
-        take(plan, sizeof(uint64_t[2]) * plan->width, LINE);
+        take(plan, sizeof(uint64_t[2]) * plan->width, CACHE_LINE);
     place_scalars(plan);
     place_vectors(plan);
     uint64_t alignment = place_variables(plan);
     take(plan, 0, alignment);
     /* Parts a whole page apart would compete for the same sets of the cache. */
     if (plan->sub_group_bytes && plan->sub_group_bytes % 2048 == 0 && alignment < 2048)
-        take(plan, alignment, LINE);
+        take(plan, alignment, CACHE_LINE);
     return true;
 }
 

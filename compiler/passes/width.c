@@ -142,19 +142,19 @@ static uint32_t best_width(const struct vector_plan *plan)
     if (!variant->vector || could_notice_width(module))
         return USUAL;
 
-    enum instruction_set set = actual_instruction_set(variant->instruction_set);
+    const struct target *target = target_for(variant->instruction_set);
     const uint8_t *kinds = find_kinds(module, variant);
-    unsigned vector_bytes = vector_bits(set) / 8, pressure = register_pressure(module, kinds);
+    unsigned vector_bytes = target->vector_bits / 8, pressure = register_pressure(module, kinds);
     if (variant->local_size[1] == 1 && variant->local_size[2] == 1 && is_bound_by_rows(plan, kinds))
         return LEAST;
     /* Without mask registers, its masks and the results of the lanes that have left take vectors.
      */
-    if (set != ISA_AVX512 && has_divergent_loop(module, kinds))
+    if (!target->has_mask_registers && has_divergent_loop(module, kinds))
         pressure += 3 * sizeof(uint32_t);
     /* A few values more than there are registers cost less than a narrower sub-group. */
-    unsigned room = (set == ISA_AVX512 ? 44 : 24) * vector_bytes;
+    unsigned room = (target->vector_registers + target->cheap_spills) * vector_bytes;
     uint32_t items = variant->local_size[0] * variant->local_size[1] * variant->local_size[2];
-    bool widest = set == ISA_AVX512 && variant->local_size[0] % MOST == 0 &&
+    bool widest = target->vector_bits >= 512 && variant->local_size[0] % MOST == 0 &&
                   3 * pressure * MOST <= 2 * room && is_bound_by_latency(module, kinds);
     uint32_t width = widest ? MOST : USUAL;
     while (width > LEAST && 4 * width > vector_bytes &&

@@ -15,7 +15,7 @@ WORK = BUILD / "fuzz"
 SOURCES = {
     "ir_text": ["compiler/ir/*.c"],
     "container": ["icd/runtime/building/container.c"],
-    "object": ["device/engines/vector/loader.c"],
+    "object": ["device/engines/vector/loader.c", "compiler/target/*/relocations.c"],
     "spirv": ["icd/runtime/building/spirv.c"],
     "build_options": ["compiler/base/build_options.c"],
     "core_description": ["device/options/description.c"],

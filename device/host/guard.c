@@ -1,18 +1,14 @@
 /* The stack switch, the mask of signals and the handler for faults. */
 #include "device/host/guard.h"
 
-#include "device/base/float_mode.h"
+#include "compiler/target/target.h"
 
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 
-enum {
-    STACK_BYTES = 32 << 20,
-    STACK_FENCE_BYTES = 1 << 20,
-    PAGE_FAULT_WAS_WRITE = 2,
-};
+enum { STACK_BYTES = 32 << 20, STACK_FENCE_BYTES = 1 << 20 };
 
 struct guard {
     void (*run)(void *);
@@ -38,30 +34,7 @@ void *guard_new_stack(void)
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 /* Sanitizers keep their own account of the stack. */
-static void call_on_stack(void *argument, void (*run)(void *), void *stack)
-{
-    (void)stack;
-    run(argument);
-}
-#else
-void call_on_stack(void *argument, void (*run)(void *), void *stack);
-__asm__(".pushsection .text\n"
-        ".type call_on_stack, @function\n"
-        "call_on_stack:\n"
-        "    .cfi_startproc\n"
-        "    push %rbp\n"
-        "    .cfi_def_cfa_offset 16\n"
-        "    .cfi_offset %rbp, -16\n"
-        "    mov %rsp, %rbp\n"
-        "    .cfi_def_cfa_register %rbp\n"
-        "    mov %rdx, %rsp\n"
-        "    call *%rsi\n"
-        "    leave\n"
-        "    .cfi_def_cfa %rsp, 8\n"
-        "    ret\n"
-        "    .cfi_endproc\n"
-        ".size call_on_stack, . - call_on_stack\n"
-        ".popsection\n");
+#define call_on_stack(argument, run, stack) ((void)(stack), run(argument))
 #endif
 
 /* The jump stays on one stack: a fortified C library aborts on one to a lower address. */
@@ -158,7 +131,7 @@ static void handle(unsigned layer, int number, siginfo_t *info, void *context)
     const ucontext_t *interrupted = context;
     *guard->fault = (struct fault){
         .has_address = info->si_code != SI_KERNEL,
-        .is_write = interrupted->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WAS_WRITE,
+        .is_write = fault_was_write(interrupted),
         .address = info->si_addr,
     };
     pthread_sigmask(SIG_SETMASK, &interrupted->uc_sigmask, NULL);

@@ -2,9 +2,9 @@
 #include "device/host/workers.h"
 
 #include "compiler/base/arena.h"
+#include "compiler/target/target.h"
 #include "device/base/clock.h"
 
-#include <immintrin.h>
 #include <signal.h>
 
 /* A little longer than it takes to put a thread to sleep and wake it. */
@@ -57,7 +57,7 @@ static struct job *await_job(struct workers *workers)
     while (!workers->jobs && clock_now() < deadline) {
         pthread_mutex_unlock(&workers->lock);
         while (!workers->jobs && clock_now() < deadline)
-            _mm_pause();
+            pause_in_spin();
         pthread_mutex_lock(&workers->lock);
     }
     if (!workers->jobs) {
@@ -133,7 +133,7 @@ void workers_withdraw(struct workers *workers, struct job *job)
     pthread_mutex_unlock(&workers->lock);
 
     for (uint64_t deadline = clock_now() + SPIN_TIME; job->helpers_busy && clock_now() < deadline;)
-        _mm_pause();
+        pause_in_spin();
     if (!job->helpers_busy)
         return;
     pthread_mutex_lock(&workers->lock);

@@ -1,7 +1,7 @@
 /* Sums the records of launches, in the launcher if it takes them, and else in their own process. */
 #include "device/model/profile.h"
 
-#include "device/base/float_mode.h"
+#include "compiler/target/target.h"
 #include "device/model/output_file.h"
 #include "device/model/profile_record.h"
 #include "device/options/model.h"

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "compiler/base/arena.h"
+#include "compiler/target/target.h"
 #include "device/options/description.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* `instruction_set` is an enum instruction_set, of compiler/ir/variant.h, and `scheduler` is an
- * enum policy_kind, of device/core/policy.h. */
+/* `instruction_set` is for target_for, and `scheduler` is an enum policy_kind. */
 enum { ENGINE_VECTOR, ENGINE_INTERPRETER };
 enum { DEVICE_TYPE_GPU, DEVICE_TYPE_CPU };
 enum {

@@ -13,7 +13,7 @@
 
 #define MOST_BYTES (UINT64_C(1) << 34)
 
-/* x86's long double holds every value of every OpenCL scalar type exactly. */
+/* A long double holds every value of every OpenCL scalar type exactly. */
 typedef long double number;
 
 static char complaint[512];

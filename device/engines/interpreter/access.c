@@ -5,8 +5,6 @@
 #include "device/base/item_set.h"
 #include "device/engines/interpreter/arithmetic.h"
 
-#include <immintrin.h>
-
 /* Runs `statement` with `unit` as the unsigned integer of that many bytes. */
 #define WITH_UNIT(bytes, statement) \
     do {                            \
@@ -79,7 +77,7 @@ static bool carry_out_atomic(const struct ir_op *op, const struct values *values
     unsigned bytes = ir_bytes(op->type);
     bool altered = false;
     if (how != IR_ATOMIC_LOAD && op->space != IR_LOCAL)
-        _mm_mfence();
+        __sync_synchronize();
     EACH_LANE (lane, lanes) {
         uint64_t old = load_atomically(pointers[lane], bytes), value, seen;
         for (;; old = seen) {

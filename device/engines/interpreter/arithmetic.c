@@ -1,6 +1,7 @@
 /* What each op on values means, as a loop over lanes that the C compiler can vectorise. */
 #include "device/engines/interpreter/arithmetic.h"
 
+#include "compiler/target/target.h"
 #include "device/base/item_set.h"
 
 #include <math.h>
@@ -10,8 +11,7 @@
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) || defined(__clang__)
 #define FOR_EACH_PROCESSOR
 #else
-#define FOR_EACH_PROCESSOR \
-    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
+#define FOR_EACH_PROCESSOR __attribute__((target_clones(TARGET_CLONES), flatten))
 #endif
 
 struct operands {

@@ -2,6 +2,7 @@
  * nothing of shapes, and tells observers what happens. */
 #include "device/engines/interpreter/interpreter.h"
 
+#include "compiler/target/target.h"
 #include "device/engines/interpreter/access.h"
 #include "device/engines/interpreter/arithmetic.h"
 #include "device/engines/interpreter/observing.h"
@@ -9,7 +10,6 @@
 #include "device/progress/failure.h"
 #include "device/progress/residency.h"
 
-#include <immintrin.h>
 #include <stdlib.h>
 
 struct interpreter_core {
@@ -211,7 +211,7 @@ static void execute(const struct run *run)
     case IR_LOAD:
     case IR_STORE:
     case IR_ATOMIC:         access_memory(run); break;
-    case IR_FENCE:          _mm_mfence(); break;
+    case IR_FENCE:          __sync_synchronize(); break;
     case IR_PRINT:          print(run); break;
     case IR_NOTE:           break;
     case IR_BALLOT:
@@ -351,8 +351,7 @@ static struct run begin_run(struct interpreter_core *core, struct work_group *gr
         .hooked = own->hooked,
         .width = launch->module->width,
         .rival = scheduler_rival(&group->scheduler, entry.sub_group),
-        .fuses = launch->request->code->variant.instruction_set != ISA_SSE &&
-                 __builtin_cpu_supports("fma"),
+        .fuses = target_for(launch->request->code->variant.instruction_set)->fuses,
     };
 }
 

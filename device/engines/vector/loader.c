@@ -3,6 +3,8 @@
  * its address and a stub that jumps through the slot, since libraries may lie out of reach. */
 #include "device/engines/vector/loader.h"
 
+#include "compiler/target/target.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <gnu/lib-names.h>
@@ -10,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096, STUB_BYTES = 8, IMAGE_LIMIT = 1 << 30 };
+enum { IMAGE_LIMIT = 1 << 30 };
 enum area { AREA_CODE, AREA_CONSTANTS, AREA_DATA, AREA_COUNT, AREA_NONE = AREA_COUNT };
 
 struct loader {
@@ -87,8 +89,8 @@ static const char *read_tables(struct loader *loader)
 {
     const Elf64_Ehdr *header = file_part(loader, 0, sizeof(*header), 8);
     if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_type != ET_REL ||
-        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != EM_X86_64)
-        return "it is not a relocatable x86-64 object";
+        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != ELF_MACHINE)
+        return "it is not a relocatable object for this processor";
     loader->section_count = header->e_shnum;
     loader->sections = file_part(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 8);
     for (unsigned i = 0; loader->sections && i < loader->section_count; i++) {
@@ -111,7 +113,7 @@ static enum area area_of(const struct loader *loader, unsigned index)
     if (index == SHN_UNDEF || index >= loader->section_count)
         return AREA_NONE;
     const Elf64_Shdr *section = &loader->sections[index];
-    if (!(section->sh_flags & SHF_ALLOC) || section->sh_type == SHT_X86_64_UNWIND)
+    if (!(section->sh_flags & SHF_ALLOC) || section->sh_type == ELF_UNWIND_SECTION)
         return AREA_NONE;
     if (section->sh_flags & SHF_EXECINSTR)
         return AREA_CODE;
@@ -130,12 +132,12 @@ static const char *lay_out(struct loader *loader)
     size_t end = 0;
     loader->section_offsets = ARENA_NEW(loader->scratch, size_t, loader->section_count);
     for (enum area area = 0; area < AREA_COUNT; area++) {
-        loader->area_starts[area] = reserve(&end, 0, PAGE);
+        loader->area_starts[area] = reserve(&end, 0, PAGE_BYTES);
         for (unsigned i = 0; i < loader->section_count; i++) {
             const Elf64_Shdr *section = &loader->sections[i];
             if (area_of(loader, i) != area)
                 continue;
-            if (section->sh_size > IMAGE_LIMIT || section->sh_addralign > PAGE)
+            if (section->sh_size > IMAGE_LIMIT || section->sh_addralign > PAGE_BYTES)
                 return "a section is too large or too strictly aligned";
             loader->section_offsets[i] = reserve(&end, section->sh_size, section->sh_addralign);
         }
@@ -144,7 +146,7 @@ static const char *lay_out(struct loader *loader)
         if (area == AREA_CONSTANTS)
             loader->slots = reserve(&end, loader->symbol_count * sizeof(void *), sizeof(void *));
     }
-    loader->area_starts[AREA_COUNT] = round_up(end, PAGE);
+    loader->area_starts[AREA_COUNT] = round_up(end, PAGE_BYTES);
     return end > IMAGE_LIMIT ? "it is too large" : NULL;
 }
 
@@ -179,14 +181,6 @@ static char *stub_of(const struct loader *loader, size_t symbol)
     return loader->object->memory + loader->stubs + symbol * STUB_BYTES;
 }
 
-static void write_stub(const struct loader *loader, size_t symbol)
-{
-    static const unsigned char indirect_jump[] = {0xff, 0x25};
-    char *operand = mempcpy(stub_of(loader, symbol), indirect_jump, sizeof(indirect_jump));
-    int32_t distance = (char *)slot_of(loader, symbol) - (operand + sizeof(distance));
-    memcpy(operand, &distance, sizeof(distance));
-}
-
 static const char *resolve_symbols(struct loader *loader)
 {
     struct loaded_object *object = loader->object;
@@ -200,7 +194,7 @@ static const char *resolve_symbols(struct loader *loader)
             *slot = (uintptr_t)find_outside(name);
             if (!*slot)
                 return arena_format(loader->scratch, "no library defines %s", name);
-            write_stub(loader, i);
+            write_stub(stub_of(loader, i), slot);
         } else if (area_of(loader, symbol->st_shndx) != AREA_NONE) {
             *slot = (uintptr_t)object->memory + loader->section_offsets[symbol->st_shndx] +
                     symbol->st_value;
@@ -213,39 +207,22 @@ static const char *resolve_symbols(struct loader *loader)
     return object->run_group ? NULL : "it does not define " RUN_GROUP_SYMBOL;
 }
 
-static const char *apply_relocation(struct loader *loader, const Elf64_Rela *relocation,
-                                    unsigned section)
+static const char *relocate_one(struct loader *loader, const Elf64_Rela *entry, unsigned section)
 {
-    size_t symbol = ELF64_R_SYM(relocation->r_info), type = ELF64_R_TYPE(relocation->r_info);
-    size_t size = type == R_X86_64_64 || type == R_X86_64_PC64 ? 8 : 4;
-    size_t section_size = loader->sections[section].sh_size;
-    if (symbol >= loader->symbol_count || !*slot_of(loader, symbol) || section_size < size ||
-        relocation->r_offset > section_size - size)
+    size_t symbol = ELF64_R_SYM(entry->r_info), size = loader->sections[section].sh_size;
+    if (symbol >= loader->symbol_count || !*slot_of(loader, symbol) || entry->r_offset > size)
         return "a relocation has no symbol, or lies outside its section";
-    char *place = loader->object->memory + loader->section_offsets[section] + relocation->r_offset;
-    uintptr_t value = *slot_of(loader, symbol);
-    switch (type) {
-    case R_X86_64_64:
-    case R_X86_64_PC32:
-    case R_X86_64_PC64:
-        break;
-    case R_X86_64_PLT32:
-        if (loader->symbols[symbol].st_shndx == SHN_UNDEF)
-            value = (uintptr_t)stub_of(loader, symbol);
-        break;
-    case R_X86_64_GOTPCREL:
-    case R_X86_64_GOTPCRELX:
-    case R_X86_64_REX_GOTPCRELX:
-        value = (uintptr_t)slot_of(loader, symbol);
-        break;
-    default:
-        return arena_format(loader->scratch, "it has a relocation of type %zu", type);
-    }
-    value += relocation->r_addend - (type == R_X86_64_64 ? 0 : (uintptr_t)place);
-    if (size == 4 && (int64_t)value != (int32_t)value)
-        return "a relocation cannot reach its symbol";
-    memcpy(place, &value, size);
-    return NULL;
+    const uintptr_t *slot = slot_of(loader, symbol);
+    bool is_outside = loader->symbols[symbol].st_shndx == SHN_UNDEF;
+    return apply_relocation(&(struct relocation){
+        .type = ELF64_R_TYPE(entry->r_info),
+        .place = loader->object->memory + loader->section_offsets[section] + entry->r_offset,
+        .room = size - entry->r_offset,
+        .symbol = *slot,
+        .slot = (uintptr_t)slot,
+        .callee = is_outside ? (uintptr_t)stub_of(loader, symbol) : *slot,
+        .addend = entry->r_addend,
+    });
 }
 
 static const char *relocate(struct loader *loader)
@@ -258,7 +235,7 @@ static const char *relocate(struct loader *loader)
         if (!relocations)
             return "a section lies outside the file";
         for (size_t j = 0; j < table->sh_size / sizeof(*relocations); j++) {
-            const char *fault = apply_relocation(loader, &relocations[j], table->sh_info);
+            const char *fault = relocate_one(loader, &relocations[j], table->sh_info);
             if (fault)
                 return fault;
         }

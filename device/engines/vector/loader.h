@@ -11,7 +11,7 @@ struct loaded_object {
     run_entry_function *run_entry; /* NULL if the object has none */
 };
 
-/* `file` is position-independent x86-64 ELF. Returns NULL, or what is wrong with it. Unload the
+/* `file` is position-independent ELF. Returns NULL, or what is wrong with it. Unload the
  * object either way, and also if `scratch` escapes. */
 const char *load_object(struct arena *scratch, struct bytes file, struct loaded_object *object);
 void unload_object(struct loaded_object *object);

@@ -2,11 +2,11 @@
 #include "icd/runtime/building/toolchain.h"
 
 #include "compiler/base/spirv_tools.h"
+#include "compiler/target/target.h"
 #include "device/host/workers.h"
 #include "icd/runtime/base/platform.h"
 #include "icd/runtime/building/extensions.h"
 
-#include <cpuid.h>
 #include <dlfcn.h>
 #include <fenv.h>
 #include <gnu/lib-names.h>
@@ -58,25 +58,15 @@ static void identify_resource(const char *name)
     digest_add(&identity, facts, sizeof(facts));
 }
 
-/* The model, its features, and which registers the system lets it use. */
-static void identify_cpu(void)
-{
-    unsigned facts[10] = {0}, unused;
-    __get_cpuid(1, &facts[0], &unused, &facts[1], &facts[2]);
-    __get_cpuid_count(7, 0, &unused, &facts[3], &facts[4], &facts[5]);
-    __get_cpuid_count(7, 1, &facts[6], &unused, &unused, &facts[7]);
-    facts[8] = __builtin_cpu_supports("avx");
-    facts[9] = __builtin_cpu_supports("avx512f");
-    digest_add(&identity, facts, sizeof(facts));
-}
-
 static void identify(void)
 {
     identify_driver();
     identify_resource(COMPILER_FILE);
     identify_resource("builtins.bc");
     identify_resource("prelude.h");
-    identify_cpu();
+    unsigned facts[PROCESSOR_FACTS] = {0};
+    identify_processor(facts);
+    digest_add(&identity, facts, sizeof(facts));
 }
 
 digest toolchain_key(const struct build_job *job, const char *stage)

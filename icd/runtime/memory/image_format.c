@@ -2,7 +2,7 @@
 #include "icd/runtime/memory/image_format.h"
 
 #include "compiler/base/arena.h"
-#include "device/base/float_mode.h"
+#include "compiler/target/target.h"
 
 #include <CL/cl_half.h>
 #include <math.h>

@@ -7,6 +7,7 @@
 #include "icd/runtime/memory/storage.h"
 
 #include "compiler/ir/variant.h"
+#include "compiler/target/target.h"
 #include "icd/runtime/base/platform.h"
 #include "icd/runtime/base/table_lock.h"
 
@@ -15,7 +16,6 @@
 #include <sys/mman.h>
 
 enum {
-    PAGE_BYTES = 4 << 10,
     HUGE_PAGE_BYTES = 2 << 20,
     GUARD_BYTES = 256 << 10,
     SLACK_BYTES = 2 * VARIANT_PADDING,
