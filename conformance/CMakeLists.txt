@@ -14,9 +14,11 @@ set(test_environment
     PYTHONDONTWRITEBYTECODE=set:1
     PYOPENCL_NO_CACHE=set:1)
 
+# A test shows as skipped if it exits with 77, or if unittest skips a part and passes the rest.
 function(heddle_test name)
     add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "${test_environment}" TIMEOUT 900)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "${test_environment}" TIMEOUT 900
+        SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
 endfunction()
 
 # A program for each FOLDER/*_test.c. The folder's other C files are a library for them all.
@@ -76,6 +78,12 @@ case_test(avx2 "--instruction-set avx2 --seed 2")
 case_test(sse "--instruction-set sse --seed 3")
 case_test(random "--scheduler random --sub-group-size 16 --seed 4")
 case_test(timed "--profile-json /dev/null --set cores=2 --set engines=4")
+case_test(no-optional-pass "--skip-passes all")
+
+add_executable(dump_passes harness/dump_passes.c)
+target_link_libraries(dump_passes PRIVATE heddle_ir)
+heddle_test(passes/results ${PYTHON} -m conformance.passes.run)
+heddle_test(passes/skipping ${PYTHON} -m conformance.passes.skipping)
 
 heddle_test(piglit ${PYTHON} -m conformance.piglit.run --jobs 1 --every 20)
 heddle_test(piglit/api ${PYTHON} -m conformance.piglit.run --jobs 1 api@ custom@ program@build@)

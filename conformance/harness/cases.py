@@ -21,11 +21,13 @@ from array import array
 from functools import cache
 from pathlib import Path
 
+from conformance.harness.host import FEATURES, instruction_sets
 from conformance.harness.paths import ROOT
 from conformance.harness.server import Job, Server
 
 CASES = ROOT / "conformance/cases"
 SIZE = 4096
+SKIPPED = 77  # the exit status that CTest shows so
 
 
 def words(data: bytes) -> list[int]:
@@ -119,6 +121,10 @@ def main() -> int:
     parser.add_argument("targets", nargs="*", metavar="CASE_OR_FOLDER", default=[CASES])
     parser.add_argument("--flags", default="", help="for the launcher, as in --flags='--seed 3'")
     options = parser.parse_args()
+    for name in FEATURES.keys() - instruction_sets():
+        if re.search(rf"--instruction-set[ =]{name}\b", options.flags):
+            print(f"skipped, since this machine lacks {name}")
+            return SKIPPED
     roots = [Path(name) if Path(name).exists() else CASES / name for name in options.targets]
     if unknown := [str(root) for root in roots if not root.exists()]:
         parser.error(f"no such case or folder: {', '.join(unknown)}")

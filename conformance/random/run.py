@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from conformance.harness.cases import Case, first_difference, words
+from conformance.harness.host import instruction_sets
 from conformance.harness.paths import BUILD
 from conformance.harness.progress import Progress
 from conformance.harness.server import Job, Server
@@ -25,9 +26,7 @@ WIDTHS = [f"--sub-group-size {width}" for width in (8, 16, 32, 64)]
 
 def configurations() -> list[list[str]]:
     """The launcher's flags for each engine. Without a size, Heddle chooses one."""
-    features = Path("/proc/cpuinfo").read_text().split()
-    needs = {"avx512": "avx512vl", "avx2": "avx2", "sse": "sse2"}
-    sets = [f"--instruction-set {name}" for name, feature in needs.items() if feature in features]
+    sets = [f"--instruction-set {name}" for name in instruction_sets()]
     return [[f"--engine interpreter {width}" for width in WIDTHS],
             [f"{each} {width}".strip() for each in sets for width in ["", *WIDTHS]]]
 
