@@ -81,7 +81,7 @@ KERNEL(last_group_sums_too_soon) {
         is_last = atomic_inc(&out[0]) == get_num_groups(0) - 1;
     barrier(LOCAL | GLOBAL);
     if (is_last)
-        atomic_add(&out[1], out[64 + ME]); // data race
+        atomic_add(&out[1], out[64 + (ID + 64) % 256]); // data race
 }
 
 // The first work-item waits for the last, and takes its message.
