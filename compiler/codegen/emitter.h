@@ -21,9 +21,9 @@ struct held {
     uint32_t scalars_stamp, vector_stamp, homes_stamp, kept_stamp, whole_stamp;
 };
 
-/* A step's code. */
+/* A visit's code. */
 struct place {
-    const struct step *step;
+    const struct visit *visit;
     LLVMBasicBlockRef start;
     LLVMValueRef mask_home;
 };
@@ -58,10 +58,10 @@ struct emitter {
     LLVMBasicBlockRef end;
     uint32_t segment_stamp;
 
-    /* The step. `stamp` differs from `step_stamp` in code that only some runs of it pass. */
-    const struct step *step;
+    /* The visit. `stamp` differs from `visit_stamp` in code that only some runs of it pass. */
+    const struct visit *visit;
     LLVMValueRef mask;
-    uint32_t step_stamp, stamp;
+    uint32_t visit_stamp, stamp;
 };
 
 #define VALUES(...) ((LLVMValueRef[]){__VA_ARGS__})
@@ -222,11 +222,11 @@ void emit_atomic(struct emitter *e, const struct ir_op *op);
 void emit_fence(struct emitter *e, const struct ir_op *op);
 void count_change(struct emitter *e, LLVMValueRef old, LLVMValueRef new);
 
-/* flow.c: the steps of a segment. */
+/* flow.c: the visits of a segment. */
 void open_segment(struct emitter *e, const struct segment *segment);
 void enter_block(struct emitter *e, struct ir_block *block, LLVMValueRef mask);
 void pass_control(struct emitter *e, const struct pending *next);
-void emit_steps(struct emitter *e);
+void emit_visits(struct emitter *e);
 
 /* stops.c: leaving at a stall point, and coming back. */
 bool emit_stall_point(struct emitter *e, const struct ir_op *op);

@@ -7,18 +7,18 @@
 void open_segment(struct emitter *e, const struct segment *segment)
 {
     e->segment = segment;
-    e->segment_stamp = e->stamp = e->step_stamp = ++e->last_stamp;
-    LIST_EACH (step, segment->steps) {
-        bool known = is_whole(step) || e->plan->blocks[step->block->id].same_lanes;
-        e->places[step->block->id] =
-            (struct place){step, new_block(e), known ? NULL : new_alloca(e, e->mask_type)};
+    e->segment_stamp = e->stamp = e->visit_stamp = ++e->last_stamp;
+    LIST_EACH (visit, segment->visits) {
+        bool known = is_whole(visit) || e->plan->blocks[visit->block->id].same_lanes;
+        e->places[visit->block->id] =
+            (struct place){visit, new_block(e), known ? NULL : new_alloca(e, e->mask_type)};
     }
 }
 
 static LLVMValueRef mask_of(struct emitter *e, const struct ir_block *block)
 {
     const struct place *place = &e->places[block->id];
-    if (is_whole(place->step))
+    if (is_whole(place->visit))
         return e->whole_group ? e->start_mask : read_alloca(e, e->entry_lanes);
     if (place->mask_home)
         return read_alloca(e, place->mask_home);
@@ -42,7 +42,7 @@ void pass_control(struct emitter *e, const struct pending *next)
     }
     /* Blocks that are pending there only when control comes another way have no lanes. */
     const struct place *target = &e->places[next->block->id];
-    for (const struct pending *p = target->step->pending; p; p = p->next) {
+    for (const struct pending *p = target->visit->pending; p; p = p->next) {
         while (next && next->block->id < p->block->id)
             next = next->next;
         if (next && next->block == p->block)
@@ -66,8 +66,8 @@ struct incoming {
 
 static void take_edge(struct emitter *e, struct ir_block *target, LLVMValueRef mask)
 {
-    bool to_others = pending_holds(e->step->pending, target);
-    unsigned edge = ir_edge_index(target, e->step->block), count = 0;
+    bool to_others = pending_holds(e->visit->pending, target);
+    unsigned edge = ir_edge_index(target, e->visit->block), count = 0;
     IR_EACH_PHI (phi, target)
         count++;
 
@@ -91,7 +91,7 @@ static void take_edge(struct emitter *e, struct ir_block *target, LLVMValueRef m
 static void jump(struct emitter *e, struct ir_block *target)
 {
     take_edge(e, target, e->mask);
-    pass_control(e, pending_with(e->arena, e->step->pending, target));
+    pass_control(e, pending_with(e->arena, e->visit->pending, target));
 }
 
 static void emit_branch(struct emitter *e, const struct ir_op *op)
@@ -102,7 +102,7 @@ static void emit_branch(struct emitter *e, const struct ir_op *op)
         take_edge(e, targets[0], binary(e, LLVMAnd, e->mask, condition));
         take_edge(e, targets[1],
                   binary(e, LLVMAnd, e->mask, LLVMBuildNot(e->builder, condition, "")));
-        const struct pending *next = pending_with(e->arena, e->step->pending, targets[0]);
+        const struct pending *next = pending_with(e->arena, e->visit->pending, targets[0]);
         pass_control(e, pending_with(e->arena, next, targets[1]));
         return;
     }
@@ -128,7 +128,7 @@ static void emit_control(struct emitter *e, const struct ir_op *op)
         pass_control(e, NULL);
 }
 
-/* Returns whether the step goes on after the op. */
+/* Returns whether the visit goes on after the op. */
 static bool emit_op(struct emitter *e, const struct ir_op *op)
 {
     /* clang-format off */
@@ -166,22 +166,22 @@ static void skip_if_empty(struct emitter *e)
     LLVMBasicBlockRef run = new_block(e), skip = new_block(e);
     LLVMBuildCondBr(e->builder, any_lane(e, e->mask), run, skip);
     LLVMPositionBuilderAtEnd(e->builder, skip);
-    pass_control(e, e->step->pending);
+    pass_control(e, e->visit->pending);
     LLVMPositionBuilderAtEnd(e->builder, run);
 }
 
-void emit_steps(struct emitter *e)
+void emit_visits(struct emitter *e)
 {
-    LIST_EACH (step, e->segment->steps) {
-        LLVMBasicBlockRef start = e->places[step->block->id].start;
+    LIST_EACH (visit, e->segment->visits) {
+        LLVMBasicBlockRef start = e->places[visit->block->id].start;
         LLVMMoveBasicBlockAfter(start, LLVMGetLastBasicBlock(e->function));
         LLVMPositionBuilderAtEnd(e->builder, start);
-        e->step = step;
-        e->stamp = e->step_stamp = ++e->last_stamp;
-        e->mask = mask_of(e, step->block);
-        if (step->guarded)
+        e->visit = visit;
+        e->stamp = e->visit_stamp = ++e->last_stamp;
+        e->mask = mask_of(e, visit->block);
+        if (visit->guarded)
             skip_if_empty(e);
-        for (const struct ir_op *op = step->block->first; emit_op(e, op);)
+        for (const struct ir_op *op = visit->block->first; emit_op(e, op);)
             op = op->next;
     }
 }

@@ -52,9 +52,9 @@ struct group {
     LLVMBasicBlockRef done;
 };
 
-static const struct block_plan *barrier_of(const struct emitter *e, const struct step *step)
+static const struct block_plan *barrier_of(const struct emitter *e, const struct visit *visit)
 {
-    const struct block_plan *facts = &e->plan->blocks[step->block->id];
+    const struct block_plan *facts = &e->plan->blocks[visit->block->id];
     return facts->convergent ? facts : NULL;
 }
 
@@ -65,8 +65,8 @@ static void find_start_mask(struct emitter *e, const struct group *group, const 
     bool partial = after && e->plan->blocks[after->block->id].group_pending, resets = false;
     e->start_mask = partial ? mask_from_bits(e, load(e, e->i64, live, IR_GENERIC))
                             : emit_filled_lanes(e, group->size);
-    LIST_EACH (step, e->segment->steps)
-        resets |= barrier_of(e, step) && barrier_of(e, step)->group_pending;
+    LIST_EACH (visit, e->segment->visits)
+        resets |= barrier_of(e, visit) && barrier_of(e, visit)->group_pending;
     if (resets)
         store(e, integer(e->i64, 0), live, IR_GENERIC);
     if (partial) {
@@ -89,7 +89,7 @@ static void run_sub_group(struct emitter *e, const struct group *group,
         restore_at_barrier(e, after, kept);
     enter_block(e, after ? after->block->successors[0] : e->plan->module->blocks.items[0],
                 e->start_mask);
-    emit_steps(e);
+    emit_visits(e);
     LLVMMoveBasicBlockAfter(e->end, LLVMGetLastBasicBlock(e->function));
     LLVMPositionBuilderAtEnd(e->builder, e->end);
 }
@@ -97,8 +97,8 @@ static void run_sub_group(struct emitter *e, const struct group *group,
 static bool is_long(const struct segment *segment)
 {
     uint32_t ops = 0;
-    LIST_EACH (step, segment->steps)
-        ops += step->block->last->id - step->block->first->id + 1;
+    LIST_EACH (visit, segment->visits)
+        ops += visit->block->last->id - visit->block->first->id + 1;
     return ops > LONG_SEGMENT;
 }
 
@@ -162,8 +162,8 @@ static void emit_group_segment(struct emitter *e, const struct group *group,
     }
     LLVMValueRef next =
         LLVMBuildSwitch(e->builder, read_alloca(e, e->next_segment), group->done, 2);
-    LIST_EACH (step, segment->steps) {
-        const struct block_plan *barrier = barrier_of(e, step);
+    LIST_EACH (visit, segment->visits) {
+        const struct block_plan *barrier = barrier_of(e, visit);
         if (barrier)
             LLVMAddCase(next, integer(e->i32, barrier->segment), group->starts[barrier->segment]);
     }
@@ -239,7 +239,7 @@ void emit_run_entry(struct emitter *e)
         LLVMBuildStore(e->builder, running, e->entry_lanes);
         enter_block(e, (*stall)->block->successors[0], running);
     }
-    emit_steps(e);
+    emit_visits(e);
     LLVMPositionBuilderAtEnd(e->builder, e->end);
     LLVMBuildRetVoid(e->builder);
 }

@@ -27,7 +27,7 @@ static LLVMValueRef from_load(struct formula *formula, const tuple ops)
     for (unsigned i = 0; i < formula->count; i++)
         if (ops[i]->code != IR_PART || ops[i]->operands[0] != load || ops[i]->immediate != i)
             return NULL;
-    if (load->components != formula->count || held->whole_stamp != formula->e->step_stamp)
+    if (load->components != formula->count || held->whole_stamp != formula->e->visit_stamp)
         return NULL;
     formula->loads += held->whole != NULL;
     return held->whole;
@@ -66,7 +66,7 @@ static LLVMValueRef from_operands(struct formula *formula, const tuple ops)
         return NULL;
     for (unsigned i = 0; i < formula->count; i++)
         if (ops[i]->code != first->code || ops[i]->immediate != first->immediate ||
-            ops[i]->block != formula->e->step->block ||
+            ops[i]->block != formula->e->visit->block ||
             !keeps_vector(&formula->e->plan->values[ops[i]->id]))
             return NULL;
     LLVMValueRef operands[3];

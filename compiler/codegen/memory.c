@@ -111,7 +111,8 @@ static void sort_components(struct emitter *e, struct access *load)
         deinterleave(e, load->whole, load->count, load->values);
 }
 
-static LLVMValueRef join(struct emitter *e, LLVMValueRef a, LLVMValueRef b, LLVMBasicBlockRef *from)
+static LLVMValueRef merge(struct emitter *e, LLVMValueRef a, LLVMValueRef b,
+                          LLVMBasicBlockRef *from)
 {
     LLVMValueRef phi = LLVMBuildPhi(e->builder, LLVMTypeOf(a), "");
     LLVMAddIncoming(phi, VALUES(a, b), from, 2);
@@ -142,12 +143,12 @@ static void access_either_way(struct emitter *e, struct access *access, LLVMValu
             sort_components(e, &ways[way]);
         LLVMBuildBr(e->builder, done);
     }
-    e->stamp = e->step_stamp;
+    e->stamp = e->visit_stamp;
     LLVMPositionBuilderAtEnd(e->builder, done);
     if (!access->stores && in_order)
-        access->whole = join(e, ways[0].whole, ways[1].whole, ends);
+        access->whole = merge(e, ways[0].whole, ways[1].whole, ends);
     for (unsigned i = 0; !access->stores && !in_order && i < access->count; i++)
-        access->values[i] = join(e, ways[0].values[i], ways[1].values[i], ends);
+        access->values[i] = merge(e, ways[0].values[i], ways[1].values[i], ends);
 }
 
 static void access_full_rows(struct emitter *e, struct access *access)
@@ -250,7 +251,7 @@ void emit_load(struct emitter *e, const struct ir_op *op)
     pin(e, op);
 
     e->held[op->id].whole = access.whole;
-    e->held[op->id].whole_stamp = e->step_stamp;
+    e->held[op->id].whole_stamp = e->visit_stamp;
     bool single = access.count == 1;
     for (const struct ir_op *part = single ? op : op->next;
          part == op || (!single && part->code == IR_PART); part = part->next) {

@@ -189,8 +189,8 @@ bool emit_stall_point(struct emitter *e, const struct ir_op *op)
         arrive_at_barrier(e, op);
     else
         stop_lanes(e, op);
-    pass_control(e, e->step->pending);
-    e->stamp = e->step_stamp;
+    pass_control(e, e->visit->pending);
+    e->stamp = e->visit_stamp;
     if (onward)
         LLVMPositionBuilderAtEnd(e->builder, onward);
     return onward != NULL;

@@ -12,7 +12,7 @@ static const struct value_plan *plan_of(const struct emitter *e, const struct ir
 
 static bool is_current(const struct emitter *e, uint32_t stamp)
 {
-    return stamp == e->stamp || stamp == e->step_stamp || stamp == e->function_stamp;
+    return stamp == e->stamp || stamp == e->visit_stamp || stamp == e->function_stamp;
 }
 
 LLVMTypeRef scalar_type(struct emitter *e, const struct ir_op *op, unsigned index)
@@ -64,7 +64,7 @@ static void put_vector(struct emitter *e, const struct ir_op *op, LLVMValueRef v
     store(e, vector, slot_address(e, op), AREA_REGISTERS);
 }
 
-/* Gives a phi its value on an edge. Lanes of the step that do not take the edge get it too, since
+/* Gives a phi its value on an edge. Lanes of the visit that do not take the edge get it too, since
  * they cannot reach the phi without another edge that replaces it. */
 void put_incoming(struct emitter *e, const struct ir_op *phi, LLVMValueRef vector, bool to_others)
 {
@@ -219,7 +219,7 @@ LLVMValueRef vector_of(struct emitter *e, const struct ir_op *op)
 LLVMValueRef lane_of(struct emitter *e, const struct ir_op *op, LLVMValueRef lane)
 {
     const struct value_plan *value = plan_of(e, op);
-    if (!keeps_vector(value) || op->type == IR_I1 || op->block->loop == e->step->block->loop)
+    if (!keeps_vector(value) || op->type == IR_I1 || op->block->loop == e->visit->block->loop)
         return LLVMBuildExtractElement(e->builder,
                                        LLVMBuildFreeze(e->builder, vector_of(e, op), ""), lane, "");
     LLVMValueRef home = value->slot == NO_SLOT ? homes_of(e, op)->vector_home : slot_address(e, op);

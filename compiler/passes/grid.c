@@ -5,7 +5,7 @@
  * with idle lanes to a length that divides into sub-groups. */
 #include "compiler/passes/pass.h"
 
-enum { LEAST_ROW = 4, SCATTERED_COST = 8, STRIDED_COST = 3, LOOP_TRIPS = 8, DEEPEST_LOOP = 3 };
+enum { LEAST_ROW = 4 };
 
 static void use_grid(struct vector_plan *plan, struct grid grid)
 {
@@ -49,26 +49,6 @@ bool choose_plain_grid(struct vector_plan *plan)
 bool has_plain_grid(const struct vector_plan *plan)
 {
     return plan->grid.order[0] == 0 && plan->grid.extent[0] == plan->variant.local_size[0];
-}
-
-static uint64_t cost_of_accesses(const struct vector_plan *plan)
-{
-    uint64_t cost = 0;
-    IR_EACH_BLOCK (block, plan->module) {
-        uint64_t trips = 1;
-        unsigned depth = 0;
-        for (const struct ir_block *loop = block->loop; loop && depth++ < DEEPEST_LOOP;
-             loop = loop->outer)
-            trips *= LOOP_TRIPS;
-        IR_EACH_OP (op, block) {
-            if (!ir_is_access(op))
-                continue;
-            int64_t stride = stride_of(shape_of(plan, op->operands[0]));
-            bool is_dense = stride <= (int64_t)ir_access_bytes(op);
-            cost += trips * (stride == ANY_STRIDE ? SCATTERED_COST : is_dense ? 1 : STRIDED_COST);
-        }
-    }
-    return cost * plan->group_size;
 }
 
 /* Its report names work-items by their lanes. */

@@ -195,5 +195,4 @@ bool interleave_private(struct vector_plan *plan)
     }
     ir_apply_replacements(module);
     return changed;
-    return changed;
 }

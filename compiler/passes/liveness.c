@@ -4,14 +4,6 @@
 
 enum { MAX_COST = 24 };
 
-bool is_slow(const struct ir_op *op)
-{
-    enum ir_cost cost = ir_op_infos[op->code].cost;
-    if (cost == COST_DIVIDE && ir_is_integer(op->type))
-        return op->operands[1]->code != IR_CONSTANT;
-    return cost == COST_DIVIDE || cost == COST_MATH;
-}
-
 /* An address or a guess is lazy, because an access seldom needs its vector. */
 static void choose_recomputing(struct vector_plan *plan, const struct ir_op *op)
 {

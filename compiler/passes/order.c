@@ -1,7 +1,7 @@
 /* Finds dominators and loops, and puts the blocks in the order of their instruction pointers.
  * Needs make_reducible.
  *
- * Afterwards a join follows its branches, a loop is contiguous with its latch last, and the blocks
+ * Afterwards a merge follows its branches, a loop is contiguous with its latch last, and the blocks
  * that one dominates follow it directly, unless they lie outside its loop. */
 #include "compiler/passes/pass.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/ir/builder.h"
-#include "compiler/passes/plan.h"
+#include "compiler/passes/costs.h"
 
 #define PASS(name, ...) bool name(struct vector_plan *plan);
 #define FACT(fact, name, ...) PASS(name)
@@ -36,9 +36,6 @@ static inline int64_t stride_of(const struct shape *shape)
     int64_t step = offset_at(shape, 1) - offset_at(shape, 0);
     return shape->spread == VARYING ? ANY_STRIDE : step < 0 ? -step : step;
 }
-
-/* Takes many times as long as an addition. */
-bool is_slow(const struct ir_op *op);
 
 static inline bool passes_pointer_on(const struct ir_op *op)
 {

@@ -68,7 +68,7 @@ struct block_plan {
 };
 
 /* A block as it runs in one segment. */
-struct step {
+struct visit {
     struct ir_block *block;
     const struct pending *pending;
     bool leaks;        /* some of the segment's lanes may have stopped before */
@@ -79,8 +79,8 @@ struct step {
 /* Stall-free code with all that can follow its starts. */
 struct segment {
     op_list starts; /* stall points that it goes on after; none at the start of the kernel */
-    LIST(struct step) steps; /* in block order */
-    bool has_stops;          /* at other than convergent barriers */
+    LIST(struct visit) visits; /* in block order */
+    bool has_stops;            /* at other than convergent barriers */
 };
 
 struct private_plan {
@@ -164,10 +164,10 @@ static inline bool may_fall_through(const struct ir_op *stall)
     return ir_effect_of(stall) == EFFECT_YIELD || stall->code == IR_SUB_GROUP_BARRIER;
 }
 
-/* The step has all the lanes that its segment started with. */
-static inline bool is_whole(const struct step *step)
+/* The visit has all the lanes that its segment started with. */
+static inline bool is_whole(const struct visit *visit)
 {
-    return !step->pending && !step->leaks;
+    return !visit->pending && !visit->leaks;
 }
 
 static inline uint32_t sub_group_count(const struct vector_plan *plan)
@@ -180,7 +180,7 @@ static inline int64_t offset_at(const struct shape *shape, unsigned place)
     return shape->offsets ? shape->offsets[place] : 0;
 }
 
-/* The stall point that ends a step's block, if the code stops for it. */
+/* The stall point that ends a visit's block, if the code stops for it. */
 static inline struct ir_op *stall_of(const struct vector_plan *plan, const struct ir_block *block)
 {
     return plan->blocks[block->id].stall;

@@ -39,11 +39,11 @@ static void print_segment(FILE *out, const struct segment *segment, const char *
     LIST_EACH (start, segment->starts)
         fprintf(out, " b%u", (*start)->block->id);
     fputs(":\n", out);
-    LIST_EACH (step, segment->steps) {
-        fprintf(out, "    b%u%s%s", step->block->id, is_whole(step) ? ", all lanes" : "",
-                step->guarded ? ", skipped if empty" : "");
-        for (const struct pending *p = step->pending; p; p = p->next)
-            fprintf(out, "%s b%u", p == step->pending ? ", pending" : "", p->block->id);
+    LIST_EACH (visit, segment->visits) {
+        fprintf(out, "    b%u%s%s", visit->block->id, is_whole(visit) ? ", all lanes" : "",
+                visit->guarded ? ", skipped if empty" : "");
+        for (const struct pending *p = visit->pending; p; p = p->next)
+            fprintf(out, "%s b%u", p == visit->pending ? ", pending" : "", p->block->id);
         fputc('\n', out);
     }
 }
@@ -68,6 +68,6 @@ void print_segments(FILE *out, const struct vector_plan *plan)
     }
     LIST_EACH (segment, plan->group_segments)
         print_segment(out, segment, "the work-group");
-    if (plan->entry_segment.steps.count)
+    if (plan->entry_segment.visits.count)
         print_segment(out, &plan->entry_segment, "an entry");
 }

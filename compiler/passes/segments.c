@@ -44,15 +44,15 @@ static bool may_run_empty(const struct vector_plan *plan, const struct ir_block 
 
 struct planner {
     struct vector_plan *plan;
-    struct step *steps; /* by block; unused where `block` is NULL */
-    bool *harmless;     /* by block: may_run_empty */
+    struct visit *visits; /* by block; unused where `block` is NULL */
+    bool *harmless;       /* by block: may_run_empty */
     uint32_t first, current, last;
     bool again;
 };
 
-static bool runs_empty(const struct step *step)
+static bool runs_empty(const struct visit *visit)
 {
-    return step->may_be_empty && !step->guarded;
+    return visit->may_be_empty && !visit->guarded;
 }
 
 /* Control passes to the first of `next`, which surely has lanes if `filled`. */
@@ -62,43 +62,43 @@ static void pass_on(struct planner *planner, const struct pending *next, bool le
         return;
     INVARIANT(next->block);
     struct ir_block *block = next->block, *same = planner->plan->blocks[block->id].same_lanes;
-    struct step *step = &planner->steps[block->id], old = *step;
-    step->block = block;
-    step->pending = pending_union(planner->plan->module->arena, step->pending, next->next);
-    step->leaks |= leaks;
+    struct visit *visit = &planner->visits[block->id], old = *visit;
+    visit->block = block;
+    visit->pending = pending_union(planner->plan->module->arena, visit->pending, next->next);
+    visit->leaks |= leaks;
     if (same)
-        step->may_be_empty |= runs_empty(&planner->steps[same->id]);
+        visit->may_be_empty |= runs_empty(&planner->visits[same->id]);
     else
-        step->may_be_empty |= !filled && (leaks || next->next);
-    step->guarded = step->may_be_empty && !planner->harmless[block->id];
+        visit->may_be_empty |= !filled && (leaks || next->next);
+    visit->guarded = visit->may_be_empty && !planner->harmless[block->id];
 
-    bool changed = !old.block || old.pending != step->pending || old.leaks != step->leaks ||
-                   old.may_be_empty != step->may_be_empty;
+    bool changed = !old.block || old.pending != visit->pending || old.leaks != visit->leaks ||
+                   old.may_be_empty != visit->may_be_empty;
     planner->again |= changed && block->id <= planner->current;
     planner->first = block->id < planner->first ? block->id : planner->first;
     planner->last = block->id > planner->last ? block->id : planner->last;
 }
 
-static void follow(struct planner *planner, const struct step *step)
+static void follow(struct planner *planner, const struct visit *visit)
 {
     const struct vector_plan *plan = planner->plan;
     struct arena *arena = plan->module->arena;
-    const struct ir_block *block = step->block;
+    const struct ir_block *block = visit->block;
     const struct ir_op *stall = stall_of(plan, block);
-    if (step->guarded || stall)
-        pass_on(planner, step->pending, step->leaks || stall, false);
+    if (visit->guarded || stall)
+        pass_on(planner, visit->pending, visit->leaks || stall, false);
     if (stall && !may_fall_through(stall))
         return;
 
     if (diverges(plan, block)) {
-        const struct pending *next = pending_with(arena, step->pending, block->successors[0]);
-        pass_on(planner, pending_with(arena, next, block->successors[1]), step->leaks, false);
+        const struct pending *next = pending_with(arena, visit->pending, block->successors[0]);
+        pass_on(planner, pending_with(arena, next, block->successors[1]), visit->leaks, false);
         return;
     }
     for (unsigned i = 0; i < ir_successor_count(block); i++) {
-        const struct pending *next = pending_with(arena, step->pending, block->successors[i]);
-        pass_on(planner, next, step->leaks,
-                next->block == block->successors[i] && !runs_empty(step));
+        const struct pending *next = pending_with(arena, visit->pending, block->successors[i]);
+        pass_on(planner, next, visit->leaks,
+                next->block == block->successors[i] && !runs_empty(visit));
     }
 }
 
@@ -117,16 +117,16 @@ static struct segment plan_segment(struct planner *planner, op_list starts)
         planner->again = false;
         for (planner->current = planner->first; planner->current <= planner->last;
              planner->current++)
-            if (planner->steps[planner->current].block)
-                follow(planner, &planner->steps[planner->current]);
+            if (planner->visits[planner->current].block)
+                follow(planner, &planner->visits[planner->current]);
     } while (planner->again);
 
     for (uint32_t id = planner->first; id <= planner->last; id++) {
-        if (!planner->steps[id].block)
+        if (!planner->visits[id].block)
             continue;
-        LIST_PUSH(plan->module->arena, segment.steps, planner->steps[id]);
+        LIST_PUSH(plan->module->arena, segment.visits, planner->visits[id]);
         segment.has_stops |= plan->blocks[id].stall && !plan->blocks[id].convergent;
-        planner->steps[id] = (struct step){0};
+        planner->visits[id] = (struct visit){0};
     }
     return segment;
 }
@@ -134,7 +134,7 @@ static struct segment plan_segment(struct planner *planner, op_list starts)
 bool plan_segments(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    struct planner planner = {plan, ARENA_NEW(module->arena, struct step, module->blocks.count),
+    struct planner planner = {plan, ARENA_NEW(module->arena, struct visit, module->blocks.count),
                               ARENA_NEW(module->arena, bool, module->blocks.count), .again = false};
     IR_EACH_BLOCK (block, module) {
         plan->blocks[block->id].same_lanes = find_same_lanes(plan, block);

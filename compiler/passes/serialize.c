@@ -6,8 +6,6 @@
  * one, where shape analysis then finds everything uniform. */
 #include "compiler/passes/pass.h"
 
-enum { MAX_OPS_PER_GATHER = 6 };
-
 #define EACH_LOOP_BLOCK(block, module, header)     \
     for (struct ir_block *block = (header); block; \
          block = block == (header)->latch ? NULL : (module)->blocks.items[block->id + 1])
@@ -41,7 +39,7 @@ static bool count_op(const struct vector_plan *plan, const struct ir_block *head
     }
     bool is_free = op->code == IR_PHI || op->code == IR_PART || op->code == IR_OFFSET ||
                    op->code == IR_SEXT || op->code == IR_ZEXT;
-    tally->ops += is_slow(op) ? MAX_OPS_PER_GATHER : !is_free;
+    tally->ops += is_slow(op) ? SLOW_COST : !is_free;
     return ir_effect_of(op) == EFFECT_NONE && op->code != IR_MATH &&
            (op->operand_count || is_uniform(shape_of(plan, op)));
 }
@@ -49,8 +47,7 @@ static bool count_op(const struct vector_plan *plan, const struct ir_block *head
 static bool suits_one_lane(const struct vector_plan *plan, struct ir_block *header)
 {
     struct tally tally = {0};
-    EACH_LOOP_BLOCK(block, plan->module, header)
-    {
+    EACH_LOOP_BLOCK (block, plan->module, header) {
         if (block->loop != header)
             return false;
         IR_EACH_OP (op, block)
@@ -58,7 +55,7 @@ static bool suits_one_lane(const struct vector_plan *plan, struct ir_block *head
                 return false;
     }
     return header->predecessors.count == 2 && (tally.scatters || (tally.walks && tally.ragged)) &&
-           tally.ops <= MAX_OPS_PER_GATHER * tally.gathers;
+           tally.ops <= SLOW_COST * tally.gathers;
 }
 
 /* Returns the lane that has its turn, with the builder where only that lane passes. */
@@ -104,17 +101,17 @@ static void serialize(struct vector_plan *plan, struct ir_block *header, struct 
 {
     struct ir_builder builder;
     struct ir_op *lane = wrap_loop(plan->module, header, &builder);
-    EACH_LOOP_BLOCK(block, plan->module, header)
-    IR_EACH_OP (op, block)
-        for (unsigned i = 0; i < op->operand_count; i++) {
-            struct ir_op *value = op->operands[i];
-            if (!is_outside(header, value) || is_uniform(shape_of(plan, value)))
-                continue;
-            if (copies[value->id].loop != header)
-                copies[value->id] = (struct copy){
-                    header, IR_EMIT(&builder, IR_SHUFFLE, value->type, 0, value, lane)};
-            op->operands[i] = copies[value->id].op;
-        }
+    EACH_LOOP_BLOCK (block, plan->module, header)
+        IR_EACH_OP (op, block)
+            for (unsigned i = 0; i < op->operand_count; i++) {
+                struct ir_op *value = op->operands[i];
+                if (!is_outside(header, value) || is_uniform(shape_of(plan, value)))
+                    continue;
+                if (copies[value->id].loop != header)
+                    copies[value->id] = (struct copy){
+                        header, IR_EMIT(&builder, IR_SHUFFLE, value->type, 0, value, lane)};
+                op->operands[i] = copies[value->id].op;
+            }
 }
 
 static bool extends(const struct ir_op *op, const struct ir_op *counter)
@@ -142,16 +139,17 @@ static void widen_counter(struct vector_plan *plan, struct ir_op *counter)
     builder = ir_before(module, from_latch(counter));
     wide->operands[!entry] = IR_EMIT(&builder, IR_ADD, IR_I64, 0, wide, step);
 
-    EACH_LOOP_BLOCK(block, module, header)
-    IR_EACH_OP (op, block) {
-        if (extends(op, counter)) {
-            ir_replace(op, wide);
-        } else if (op->code == IR_COMPARE && op->immediate & IR_SIGNED &&
-                   op->operands[0] == from_latch(counter) && is_outside(header, op->operands[1])) {
-            op->operands[0] = from_latch(wide);
-            op->operands[1] = IR_EMIT(&before, IR_SEXT, IR_I64, 0, op->operands[1]);
+    EACH_LOOP_BLOCK (block, module, header)
+        IR_EACH_OP (op, block) {
+            if (extends(op, counter)) {
+                ir_replace(op, wide);
+            } else if (op->code == IR_COMPARE && op->immediate & IR_SIGNED &&
+                       op->operands[0] == from_latch(counter) &&
+                       is_outside(header, op->operands[1])) {
+                op->operands[0] = from_latch(wide);
+                op->operands[1] = IR_EMIT(&before, IR_SEXT, IR_I64, 0, op->operands[1]);
+            }
         }
-    }
 }
 
 bool serialize_loops(struct vector_plan *plan)

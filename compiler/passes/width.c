@@ -1,123 +1,17 @@
 /* Chooses the number of lanes in a sub-group.
  *
  * A sub-group of several machine vectors hides their latency and shares the scalar work, as long as
- * its values fit in registers. */
+ * its values fit in registers. Shapes depend on the width, so the choice rests on those at the
+ * usual one. */
 #include "compiler/passes/pass.h"
 
-enum { LEAST = 8, USUAL = 32, MOST = 64, LARGE_KERNEL = 4000 };
+enum { LEAST = 8, USUAL = 32, MOST = 64 };
+enum { LARGE_KERNEL = 4000 }; /* ops, whose code would outgrow the processor's caches */
 
-/* A guess at each value's shape, since the real one depends on the width. */
-enum kind { SCALAR, FOLLOWS_IDS, STRIDED, VECTOR };
-
-/* Whether the op may multiply by a cache line's worth of words. */
-static bool spreads_far(const struct ir_op *op)
+bool assume_width(struct vector_plan *plan)
 {
-    if (op->code != IR_MUL && op->code != IR_SHL)
-        return false;
-    const struct ir_op *factor = op->operands[1];
-    return factor->code != IR_CONSTANT || factor->immediate >= (op->code == IR_MUL ? 64 : 6);
-}
-
-static enum kind kind_of(const struct ir_op *op, const struct variant *variant,
-                         const uint8_t *kinds)
-{
-    enum ir_varies varies = ir_op_infos[op->code].varies;
-    if ((op->code == IR_GLOBAL_ID || op->code == IR_LOCAL_ID) &&
-        variant->local_size[op->immediate] == 1)
-        return SCALAR;
-    if (!op->operand_count)
-        return varies == BY_OWN_RULE ? FOLLOWS_IDS : SCALAR;
-    enum kind most = varies == ALWAYS ? VECTOR : SCALAR;
-    for (unsigned i = 0; i < op->operand_count; i++)
-        most = kinds[op->operands[i]->id] > most ? kinds[op->operands[i]->id] : most;
-    bool is_index = op->code == IR_ADD || op->code == IR_SUB || op->code == IR_OFFSET ||
-                    op->code == IR_SEXT || op->code == IR_ZEXT || op->code == IR_NARROW ||
-                    op->code == IR_SHL || op->code == IR_MUL || op->code == IR_PHI;
-    if (most == FOLLOWS_IDS && spreads_far(op))
-        return STRIDED;
-    return most != SCALAR && !is_index ? VECTOR : most;
-}
-
-static uint8_t *find_kinds(struct ir_module *module, const struct variant *variant)
-{
-    uint8_t *kinds = ARENA_NEW(module->arena, uint8_t, module->op_count);
-    for (unsigned round = 0; round < 2; round++)
-        for (uint32_t id = 0; id < module->op_count; id++)
-            kinds[id] = kind_of(module->ops[id], variant, kinds);
-    return kinds;
-}
-
-/* The most bytes of one lane that are in use at once. A value that a loop only reads is left out,
- * since it can stay in memory. */
-static unsigned register_pressure(struct ir_module *module, const uint8_t *kinds)
-{
-    uint32_t *last_use = ARENA_NEW(module->arena, uint32_t, module->op_count);
-    for (uint32_t id = 0; id < module->op_count; id++) {
-        const struct ir_op *op = module->ops[id];
-        for (unsigned i = 0; i < op->operand_count; i++) {
-            const struct ir_op *value = op->operands[i];
-            const struct ir_block *block = block_of_use(op, i);
-            uint32_t at = op->code == IR_PHI ? block->last->id : id;
-            if (block->loop == value->block->loop && at > last_use[value->id])
-                last_use[value->id] = at;
-        }
-    }
-
-    unsigned *freed = ARENA_NEW(module->arena, unsigned, module->op_count), bytes = 0, most = 0;
-    for (uint32_t id = 0; id < module->op_count; id++) {
-        const struct ir_op *op = module->ops[id];
-        bytes -= freed[id];
-        if (kinds[id] != VECTOR || last_use[id] <= id || op->type == IR_PTR || op->components > 1)
-            continue;
-        bytes += ir_bits(op->type) / 8;
-        freed[last_use[id]] += ir_bits(op->type) / 8;
-        most = bytes > most ? bytes : most;
-    }
-    return most;
-}
-
-static bool has_divergent_loop(const struct ir_module *module, const uint8_t *kinds)
-{
-    IR_EACH_BLOCK (block, module)
-        if (block->loop && block->last->code == IR_BRANCH &&
-            kinds[block->last->operands[0]->id] != SCALAR)
-            return true;
-    return false;
-}
-
-/* Whether the loops are all but pure arithmetic, which the lanes go through together. Their speed
- * is then that of a chain of results, each waiting for the last. */
-static bool is_bound_by_latency(const struct ir_module *module, const uint8_t *kinds)
-{
-    unsigned arithmetic = 0, others = 0;
-    for (uint32_t id = 0; id < module->op_count; id++) {
-        const struct ir_op *op = module->ops[id];
-        if (!op->block->loop || op->code == IR_PHI)
-            continue;
-        arithmetic += kinds[id] == VECTOR && ir_effect_of(op) == EFFECT_NONE;
-        others += ir_is_stall_point(op) || (op->operand_count && kinds[op->operands[0]->id] &&
-                                            ir_effect_of(op) != EFFECT_NONE);
-    }
-    return arithmetic > 12 * others;
-}
-
-/* Whether the loops do little but read, in each lane, along a row of its own. Many such rows drive
- * each other out of the cache. */
-static bool is_bound_by_rows(const struct vector_plan *plan, const uint8_t *kinds)
-{
-    const struct ir_module *module = plan->module;
-    unsigned walks = 0, others = 0;
-    for (uint32_t id = 0; id < module->op_count; id++) {
-        const struct ir_op *op = module->ops[id];
-        if (!op->block->loop || op->code == IR_PHI)
-            continue;
-        if (reads_in_sequence(plan, op) && op->space == IR_GLOBAL &&
-            kinds[op->operands[0]->id] == STRIDED)
-            walks++;
-        else
-            others += kinds[id] == VECTOR;
-    }
-    return others < 4 * walks;
+    plan->width = plan->module->width = plan->variant.width ?: USUAL;
+    return true;
 }
 
 /* Kernels that wait for each other, or that count on lanes running in step, get the width that
@@ -133,32 +27,35 @@ bool could_notice_width(const struct ir_module *module)
     return false;
 }
 
+/* Many stretches, one for each lane, drive each other out of the cache. */
+static bool is_bound_by_walks(struct loop_mix mix)
+{
+    return mix.arithmetic + mix.effects - mix.walks < 4 * mix.walks;
+}
+
+/* Pure arithmetic runs at the speed of a chain of results, each waiting for the last. */
+static bool is_bound_by_latency(struct loop_mix mix)
+{
+    return mix.arithmetic > 12 * mix.effects;
+}
+
 static uint32_t best_width(const struct vector_plan *plan)
 {
-    struct ir_module *module = plan->module;
-    const struct variant *variant = &plan->variant;
-    if (variant->width)
-        return variant->width;
-    if (!variant->vector || could_notice_width(module))
-        return USUAL;
-
-    const struct target *target = target_for(variant->instruction_set);
-    const uint8_t *kinds = find_kinds(module, variant);
-    unsigned vector_bytes = target->vector_bits / 8, pressure = register_pressure(module, kinds);
-    if (variant->local_size[1] == 1 && variant->local_size[2] == 1 && is_bound_by_rows(plan, kinds))
+    const struct target *target = target_of(plan);
+    const uint32_t *size = plan->variant.local_size;
+    struct loop_mix mix = mix_of_loops(plan);
+    if (size[1] == 1 && size[2] == 1 && is_bound_by_walks(mix))
         return LEAST;
-    /* Without mask registers, its masks and the results of the lanes that have left take vectors.
-     */
-    if (!target->has_mask_registers && has_divergent_loop(module, kinds))
+
+    unsigned pressure = register_pressure(plan), room = register_room(target);
+    /* A loop's masks, and the results of the lanes that have left it, may take vectors too. */
+    if (!target->has_mask_registers && mix.diverges)
         pressure += 3 * sizeof(uint32_t);
-    /* A few values more than there are registers cost less than a narrower sub-group. */
-    unsigned room = (target->vector_registers + target->cheap_spills) * vector_bytes;
-    uint32_t items = variant->local_size[0] * variant->local_size[1] * variant->local_size[2];
-    bool widest = target->vector_bits >= 512 && variant->local_size[0] % MOST == 0 &&
-                  3 * pressure * MOST <= 2 * room && is_bound_by_latency(module, kinds);
-    uint32_t width = widest ? MOST : USUAL;
-    while (width > LEAST && 4 * width > vector_bytes &&
-           (pressure * width > room || module->op_count > LARGE_KERNEL))
+    bool widest = target->vector_bits >= 512 && size[0] % MOST == 0 &&
+                  3 * pressure * MOST <= 2 * room && is_bound_by_latency(mix);
+    uint32_t width = widest ? MOST : USUAL, items = size[0] * size[1] * size[2];
+    while (width > LEAST && 32 * width > target->vector_bits &&
+           (pressure * width > room || plan->module->op_count > LARGE_KERNEL))
         width /= 2;
     while (width > LEAST && items && items <= width / 2)
         width /= 2;
@@ -167,6 +64,10 @@ static uint32_t best_width(const struct vector_plan *plan)
 
 bool choose_width(struct vector_plan *plan)
 {
+    if (plan->variant.width || could_notice_width(plan->module))
+        return false;
     plan->width = plan->module->width = best_width(plan);
-    return true;
+    choose_plain_grid(plan);
+    size_private_variables(plan);
+    return plan->width != USUAL;
 }

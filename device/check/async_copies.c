@@ -188,7 +188,7 @@ static uint64_t judge_access(void *state, const struct step *step)
     uint64_t bytes = ir_access_bytes(step->op);
     bool writes = ir_access_writes(step->op);
     for (const struct copy *copy = group->first; copy; copy = copy->next)
-        EACH_TARGET (target, group->launch->check) {
+        EACH_ACCESSED (target, group->launch->check) {
             uint64_t early = 0;
             EACH_LANE (lane, target->valid)
                 if (touches(copy, IR_COPY_TO, pointers[lane], bytes) ||

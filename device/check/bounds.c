@@ -111,7 +111,7 @@ static uint64_t judge_access(void *state, const struct step *step)
 {
     struct check *check = state;
     uint64_t allowed = 0;
-    EACH_TARGET (target, check) {
+    EACH_ACCESSED (target, check) {
         if (target->valid != target->lanes)
             report_outside(check, step, target->object, target->lanes & ~target->valid);
         if (target->valid)

@@ -52,7 +52,7 @@ struct accessed_objects {
     uint64_t offsets[IR_MAX_WIDTH]; /* by lane, from the start of its object */
 };
 
-#define EACH_TARGET(target, check)                         \
+#define EACH_ACCESSED(target, check)                       \
     for (struct accessed *target = (check)->targets.items; \
          target < (check)->targets.items + (check)->targets.count; target++)
 

@@ -17,7 +17,7 @@ struct record_list {
 
 /* One lane, at one cell. */
 struct entrant {
-    const struct visit *visit;
+    const struct arrival *arrival;
     unsigned lane;
     uint64_t cell, record;
 };
@@ -41,13 +41,13 @@ static bool covers(uint64_t later, uint64_t earlier)
 /* An async copy belongs to the work-group, whichever work-item carries out that part of it. */
 static inline bool comes_after(const struct entrant *entrant, uint64_t earlier)
 {
-    const struct visit *visit = entrant->visit;
-    uint64_t agent = record_agent(visit->archive, earlier);
-    if (agent == record_agent(visit->archive, entrant->record) &&
+    const struct arrival *arrival = entrant->arrival;
+    uint64_t agent = record_agent(arrival->archive, earlier);
+    if (agent == record_agent(arrival->archive, entrant->record) &&
         !((earlier | entrant->record) & RECORD_ASYNC))
         return true;
-    return is_ordered(visit->order, visit->domain, visit->first_item + entrant->lane, agent,
-                      record_time(visit->archive, earlier));
+    return is_ordered(arrival->order, arrival->domain, arrival->first_item + entrant->lane, agent,
+                      record_time(arrival->archive, earlier));
 }
 
 /* Tells of a conflict. Returns whether the earlier record is still needed. */
@@ -60,7 +60,7 @@ static inline bool outlasts(const struct entrant *entrant, uint64_t earlier)
     if (comes_after(entrant, earlier))
         return !is_covered;
     return !conflict ||
-           entrant->visit->conflict(entrant->visit, entrant->lane, entrant->cell, earlier) ||
+           entrant->arrival->conflict(entrant->arrival, entrant->lane, entrant->cell, earlier) ||
            !is_covered;
 }
 
@@ -72,16 +72,16 @@ static void append(struct record_list *list, uint64_t record)
 }
 
 /* NULL past the limits. */
-static struct record_list *new_list(const struct visit *visit, const uint64_t *records,
+static struct record_list *new_list(const struct arrival *arrival, const uint64_t *records,
                                     size_t count, size_t capacity)
 {
-    if (capacity > LONGEST_LIST || visit->archive->lists.bytes_in_use > MOST_LIST_BYTES)
+    if (capacity > LONGEST_LIST || arrival->archive->lists.bytes_in_use > MOST_LIST_BYTES)
         return NULL;
-    struct record_list *list = pool_take(&visit->archive->lists, list_bytes(capacity));
+    struct record_list *list = pool_take(&arrival->archive->lists, list_bytes(capacity));
     *list = (struct record_list){.capacity = capacity};
     for (size_t i = 0; i < count; i++)
         append(list, records[i]);
-    visit->history->has_lists = true;
+    arrival->history->has_lists = true;
     return list;
 }
 
@@ -98,7 +98,7 @@ static void sift(const struct entrant *entrant, struct record_list *list)
  * a read stays cheap however many came before it. */
 static uint64_t enter_list(const struct entrant *entrant, struct record_list *list)
 {
-    struct archive *archive = entrant->visit->archive;
+    struct archive *archive = entrant->arrival->archive;
     uint64_t record = entrant->record;
     bool may_conflict = (list->has_write || record & RECORD_WRITES) &&
                         (list->has_plain || !(record & RECORD_ATOMIC));
@@ -112,7 +112,7 @@ static uint64_t enter_list(const struct entrant *entrant, struct record_list *li
     }
     struct record_list *longer =
         wants_room && list->count > list->capacity / 2
-            ? new_list(entrant->visit, list->records, list->count, 2 * list->capacity + 1)
+            ? new_list(entrant->arrival, list->records, list->count, 2 * list->capacity + 1)
             : NULL;
     if (longer) {
         pool_give(&archive->lists, list, list_bytes(list->capacity));
@@ -132,8 +132,8 @@ static uint64_t enter_list(const struct entrant *entrant, struct record_list *li
  * Returns whether the newcomer has been dealt with by that rule. */
 static inline bool joins_peers(const struct entrant *entrant, uint64_t *kept, unsigned count)
 {
-    const struct visit *visit = entrant->visit;
-    unsigned group_shift = visit->archive->agent_shift + visit->order->launch->item_bits;
+    const struct arrival *arrival = entrant->arrival;
+    unsigned group_shift = arrival->archive->agent_shift + arrival->order->launch->item_bits;
     uint64_t *peers[RECORDS_IN_CELL];
     unsigned found = 0;
     for (unsigned i = 0; i < count; i++)
@@ -148,8 +148,8 @@ static inline bool joins_peers(const struct entrant *entrant, uint64_t *kept, un
 
 static inline void enter_cell(const struct entrant *entrant, uint64_t *first)
 {
-    const struct visit *visit = entrant->visit;
-    struct sparse *records = visit->history->records;
+    const struct arrival *arrival = entrant->arrival;
+    struct sparse *records = arrival->history->records;
     uint64_t old[RECORDS_IN_CELL] = {*first}, kept[RECORDS_IN_CELL + 1] = {0};
     unsigned count = 0;
     for (unsigned i = 0; i < RECORDS_IN_CELL; i++) {
@@ -158,10 +158,10 @@ static inline void enter_cell(const struct entrant *entrant, uint64_t *first)
         if (outlasts(entrant, old[i]))
             kept[count++] = old[i];
     }
-    if (count < 2 || visit->archive->keeps_everyone || !joins_peers(entrant, kept, count))
+    if (count < 2 || arrival->archive->keeps_everyone || !joins_peers(entrant, kept, count))
         kept[count++] = entrant->record;
     if (count > RECORDS_IN_CELL) {
-        struct record_list *list = new_list(visit, kept, count, FIRST_CAPACITY);
+        struct record_list *list = new_list(arrival, kept, count, FIRST_CAPACITY);
         kept[0] = list ? LIST_BIT | (uintptr_t)list : kept[0];
         kept[1] = list ? 0 : kept[1];
         kept[2] = list ? 0 : entrant->record;
@@ -169,7 +169,7 @@ static inline void enter_cell(const struct entrant *entrant, uint64_t *first)
     *first = kept[0];
     for (unsigned i = 1; i < RECORDS_IN_CELL; i++)
         if (kept[i] != old[i])
-            *sparse_at(&records[i], visit->archive->lists.arena, entrant->cell) = kept[i];
+            *sparse_at(&records[i], arrival->archive->lists.arena, entrant->cell) = kept[i];
 }
 
 /* What the quick cases need to know, where no store to a record can seem to change it. */
@@ -179,16 +179,17 @@ struct shortcuts {
     bool drops_readers;
 };
 
-static struct shortcuts shortcuts_for(const struct visit *visit)
+static struct shortcuts shortcuts_for(const struct arrival *arrival)
 {
-    const struct archive *archive = visit->archive;
+    const struct archive *archive = arrival->archive;
     uint64_t agent_bits = UINT64_MAX << archive->agent_shift;
     return (struct shortcuts){
         .agent_bits = agent_bits,
-        .group_bits = agent_bits << visit->order->launch->item_bits,
+        .group_bits = agent_bits << arrival->order->launch->item_bits,
         .time_bits = archive->last_time << archive->time_shift,
-        .barrier_time = visit->order->outlooks[visit->domain].barrier_time << archive->time_shift,
-        .drops_readers = !archive->keeps_everyone && !(visit->first_record & RECORD_WRITES),
+        .barrier_time = arrival->order->outlooks[arrival->domain].barrier_time
+                        << archive->time_shift,
+        .drops_readers = !archive->keeps_everyone && !(arrival->first_record & RECORD_WRITES),
     };
 }
 
@@ -222,10 +223,10 @@ static inline bool enter_quickly(struct shortcuts quick, struct sparse *records,
            are_peers(quick, sparse_get(&records[2], cell), record);
 }
 
-__attribute__((flatten)) void history_add(const struct visit *visit)
+__attribute__((flatten)) void history_add(const struct arrival *arrival)
 {
-    const struct visit own = *visit;
-    struct shortcuts quick = shortcuts_for(visit);
+    const struct arrival own = *arrival;
+    struct shortcuts quick = shortcuts_for(arrival);
     struct sparse *records = own.history->records;
     struct arena *arena = own.archive->lists.arena;
     unsigned agent_shift = own.archive->agent_shift;
@@ -238,10 +239,10 @@ __attribute__((flatten)) void history_add(const struct visit *visit)
             if (!*first)
                 *first = record;
             else if (*first & LIST_BIT)
-                *first = enter_list(&(struct entrant){visit, lane, cell, record},
+                *first = enter_list(&(struct entrant){arrival, lane, cell, record},
                                     (struct record_list *)(*first & ~LIST_BIT));
             else if (!enter_quickly(quick, records, cell, first, record))
-                enter_cell(&(struct entrant){visit, lane, cell, record}, first);
+                enter_cell(&(struct entrant){arrival, lane, cell, record}, first);
         }
     }
 }

@@ -37,7 +37,7 @@ static inline uint64_t record_time(const struct archive *archive, uint64_t recor
 }
 
 /* The lanes of one access, as they enter the history. */
-struct visit {
+struct arrival {
     struct archive *archive;
     struct history *history;
     const struct group_order *order;
@@ -51,7 +51,7 @@ struct visit {
 
     /* Hears of each earlier access that a lane is not ordered after and conflicts with. Returns
      * whether that is harmless, in which case both are remembered. */
-    bool (*conflict)(const struct visit *visit, unsigned lane, uint64_t cell, uint64_t earlier);
+    bool (*conflict)(const struct arrival *arrival, unsigned lane, uint64_t cell, uint64_t earlier);
     void *context;
 };
 
@@ -59,4 +59,4 @@ void history_init(struct history *history, uint64_t cells);
 void history_clear(struct history *history, struct archive *archive);
 /* For when no later access can be ordered after any that is recorded. It acts only now and then. */
 void history_condense(struct history *history);
-void history_add(const struct visit *visit);
+void history_add(const struct arrival *arrival);

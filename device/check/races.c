@@ -24,7 +24,7 @@ struct group_races {
     struct history local[]; /* by a region's local_index */
 };
 
-/* The context of a visit. */
+/* The context of an arrival. */
 struct inquiry {
     struct group_races *group;
     const struct step *step;
@@ -45,36 +45,37 @@ static uint8_t stored_byte(const struct step *step, unsigned lane, uint64_t inde
 }
 
 /* The store has yet to be carried out, but lower lanes count as having done so. */
-static uint8_t byte_before(const struct visit *visit, const struct step *step, unsigned lane,
+static uint8_t byte_before(const struct arrival *arrival, const struct step *step, unsigned lane,
                            uint64_t address)
 {
     const uint64_t *pointers = operand_values(step, 0);
     for (unsigned other = lane; other--;)
-        if (step->lanes.mask >> other & 1 && address - pointers[other] < visit->bytes)
+        if (step->lanes.mask >> other & 1 && address - pointers[other] < arrival->bytes)
             return stored_byte(step, other, address - pointers[other]);
     return *(const volatile uint8_t *)address;
 }
 
-static bool stores_same_value(const struct visit *visit, const struct step *step, unsigned lane,
+static bool stores_same_value(const struct arrival *arrival, const struct step *step, unsigned lane,
                               uint64_t cell)
 {
-    uint64_t start = visit->origin + visit->offsets[lane], pointer = operand_values(step, 0)[lane];
-    for (uint64_t i = 0; i < visit->bytes; i++)
-        if ((start + i) >> visit->cell_shift == cell &&
-            stored_byte(step, lane, i) != byte_before(visit, step, lane, pointer + i))
+    uint64_t start = arrival->origin + arrival->offsets[lane],
+             pointer = operand_values(step, 0)[lane];
+    for (uint64_t i = 0; i < arrival->bytes; i++)
+        if ((start + i) >> arrival->cell_shift == cell &&
+            stored_byte(step, lane, i) != byte_before(arrival, step, lane, pointer + i))
             return false;
     return true;
 }
 
-static const char *why_unordered(const struct visit *visit, struct actor earlier, uint64_t time,
+static const char *why_unordered(const struct arrival *arrival, struct actor earlier, uint64_t time,
                                  struct actor later)
 {
-    const struct group_order *order = visit->order;
+    const struct group_order *order = arrival->order;
     uint32_t width = order->launch->check->module->width;
     if (earlier.group != later.group)
         return "they are in different work-groups, which only atomics can order";
     if (time < order->last_barrier_time)
-        return visit->domain == DOMAIN_LOCAL
+        return arrival->domain == DOMAIN_LOCAL
                    ? "the barrier between them lacks CLK_LOCAL_MEM_FENCE"
                    : "the barrier between them lacks CLK_GLOBAL_MEM_FENCE";
     if (earlier.item / width == later.item / width && earlier.item != later.item)
@@ -91,10 +92,10 @@ static void report_side(struct report *report, const struct check *check, const 
                                          : access);
 }
 
-static void report_race(const struct visit *visit, unsigned lane, uint64_t cell, uint64_t record,
-                        bool is_same_value)
+static void report_race(const struct arrival *arrival, unsigned lane, uint64_t cell,
+                        uint64_t record, bool is_same_value)
 {
-    struct inquiry *inquiry = visit->context;
+    struct inquiry *inquiry = arrival->context;
     struct races *launch = inquiry->group->launch;
     const struct ir_op *op = inquiry->step->op, *other = site_of(launch, record);
     struct fault_site site = {"data race", is_same_value ? "same value" : "race", op, other,
@@ -104,12 +105,14 @@ static void report_race(const struct visit *visit, unsigned lane, uint64_t cell,
     if (!report)
         return;
     report->count += !report->count;
-    uint64_t agent = record_agent(&launch->archive, record), cell_start = cell << visit->cell_shift;
+    uint64_t agent = record_agent(&launch->archive, record),
+             cell_start = cell << arrival->cell_shift;
     struct actor earlier = {agent >> launch->order.item_bits,
                             agent & ((1u << launch->order.item_bits) - 1)};
     struct actor later = actor_of(inquiry->step, lane);
-    uint64_t offset = cell_start > visit->origin + visit->offsets[lane] ? cell_start - visit->origin
-                                                                        : visit->offsets[lane];
+    uint64_t offset = cell_start > arrival->origin + arrival->offsets[lane]
+                          ? cell_start - arrival->origin
+                          : arrival->offsets[lane];
     report_summary(report, "%s at %s",
                    is_same_value ? "two writes of the same value"
                    : ir_access_writes(op) && ir_access_writes(other) ? "two writes"
@@ -118,18 +121,19 @@ static void report_race(const struct visit *visit, unsigned lane, uint64_t cell,
     report_side(report, launch->check, other, earlier);
     report_side(report, launch->check, op, later);
     report_note(report, NULL, "%s",
-                why_unordered(visit, earlier, record_time(&launch->archive, record), later));
+                why_unordered(arrival, earlier, record_time(&launch->archive, record), later));
 }
 
-static bool hear_conflict(const struct visit *visit, unsigned lane, uint64_t cell, uint64_t earlier)
+static bool hear_conflict(const struct arrival *arrival, unsigned lane, uint64_t cell,
+                          uint64_t earlier)
 {
-    const struct inquiry *inquiry = visit->context;
+    const struct inquiry *inquiry = arrival->context;
     const struct races *launch = inquiry->group->launch;
     bool is_same_value = inquiry->step->op->code == IR_STORE &&
                          site_of(launch, earlier)->code == IR_STORE &&
-                         stores_same_value(visit, inquiry->step, lane, cell);
+                         stores_same_value(arrival, inquiry->step, lane, cell);
     if (!is_same_value || launch->reports_same_value)
-        report_race(visit, lane, cell, earlier, is_same_value);
+        report_race(arrival, lane, cell, earlier, is_same_value);
     return is_same_value;
 }
 
@@ -145,7 +149,7 @@ static void enter_history(struct group_races *group, const struct step *step,
         return;
     uint64_t flags = (writes ? RECORD_WRITES : 0) | (counts_as_atomic(op) ? RECORD_ATOMIC : 0) |
                      (launch->check->is_async[op->id] ? RECORD_ASYNC : 0);
-    history_add(&(struct visit){
+    history_add(&(struct arrival){
         .archive = archive,
         .history =
             object->space == IR_LOCAL ? &group->local[region->local_index] : &region->history,
@@ -173,7 +177,7 @@ static bool is_shared(const struct accessed *target)
 static uint64_t before_load_or_store(void *state, const struct step *step)
 {
     struct group_races *group = state;
-    EACH_TARGET (target, group->launch->check)
+    EACH_ACCESSED (target, group->launch->check)
         if (is_shared(target))
             enter_history(group, step, target->object, target->valid, step->op->code == IR_STORE);
     item_set_remove(&group->order.only_polled, step->lanes);
@@ -219,7 +223,7 @@ static void after_op(void *state, const struct step *step)
         order_release_fence(&group->order, op, step->lanes);
         return;
     }
-    EACH_TARGET (target, group->launch->check) {
+    EACH_ACCESSED (target, group->launch->check) {
         if (!is_shared(target))
             continue;
         uint64_t wrote = lanes_that_wrote(step, target->valid);

@@ -215,7 +215,7 @@ static void after_access(struct group_unwritten *group, const struct step *step)
     for (unsigned i = 0; shadows.plan->places[op->id] && i < op->components; i++)
         shadow_of(shadows, op)[i].lanes &= ~step->lanes.mask;
     judge_address(group, step);
-    EACH_TARGET (target, shadows.plan->check) {
+    EACH_ACCESSED (target, shadows.plan->check) {
         if (!target->valid)
             continue;
         struct written written = written_of(group, step, target->object);

@@ -1,5 +1,5 @@
-/* The rows of the divergence table, kept in order. The entry that runs next is nearly always the
- * last of its row, so that adding and taking move nothing. */
+/* The lists of the divergence table, kept in order. The entry that runs next is nearly always the
+ * last of its list, so that adding and taking move nothing. */
 #include "device/core/divergence.h"
 
 #include <string.h>
@@ -15,18 +15,18 @@ void table_reset(struct divergence_table *table, uint32_t width, uint32_t sub_gr
 
 uint64_t table_add(struct divergence_table *table, struct entry entry)
 {
-    struct entry *row = table_entries(table, entry.sub_group);
+    struct entry *list = table_entries(table, entry.sub_group);
     unsigned count = table->counts[entry.sub_group], place = count;
-    while (place && row[place - 1].next < entry.next)
+    while (place && list[place - 1].next < entry.next)
         place--;
-    if (place && row[place - 1].next == entry.next) {
-        uint64_t others = row[place - 1].lanes;
-        row[place - 1].lanes |= entry.lanes;
+    if (place && list[place - 1].next == entry.next) {
+        uint64_t others = list[place - 1].lanes;
+        list[place - 1].lanes |= entry.lanes;
         return others;
     }
     if (place < count)
-        memmove(&row[place + 1], &row[place], (count - place) * sizeof(*row));
-    row[place] = entry;
+        memmove(&list[place + 1], &list[place], (count - place) * sizeof(*list));
+    list[place] = entry;
     table->counts[entry.sub_group]++;
     return 0;
 }
@@ -43,16 +43,16 @@ struct entry table_lowest_ready(const struct divergence_table *table, uint32_t s
 
 void table_take(struct divergence_table *table, struct entry entry)
 {
-    struct entry *row = table_entries(table, entry.sub_group);
+    struct entry *list = table_entries(table, entry.sub_group);
     unsigned last = table->counts[entry.sub_group] - 1u, place = last;
-    while (row[place].next != entry.next)
+    while (list[place].next != entry.next)
         place--;
     item_set_remove(&table->ready, table_lanes(table, entry));
-    row[place].lanes &= ~entry.lanes;
-    if (row[place].lanes)
+    list[place].lanes &= ~entry.lanes;
+    if (list[place].lanes)
         return;
     if (place < last)
-        memmove(&row[place], &row[place + 1], (last - place) * sizeof(*row));
+        memmove(&list[place], &list[place + 1], (last - place) * sizeof(*list));
     table->counts[entry.sub_group]--;
 }
 

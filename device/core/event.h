@@ -13,7 +13,7 @@ enum core_event_kind {
     /* The scheduler's. */
     CORE_SWITCH,  /* `lanes` start to run, at `op` */
     CORE_SPLIT,   /* at the branch `op`, `lanes` go to its first successor and `others` do not */
-    CORE_MERGE,   /* `lanes` join `others`, which stand at `op` */
+    CORE_MERGE,   /* `lanes` meet `others`, which stand at `op` */
     CORE_STALL,   /* `lanes` cannot go on after `op`, because of `barrier` */
     CORE_GATHER,  /* `lanes` wait for `others` at the gather op `op` */
     CORE_GIVE_UP, /* `lanes` give up their turn at `op` */

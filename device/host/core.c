@@ -143,7 +143,7 @@ static void take_part(struct core *core, struct hosted_launch *hosted, uint32_t 
     struct launch *launch = hosted->launch;
     struct fault fault;
     core->hosted = hosted;
-    residency_join(residency, launch, number);
+    residency_enter(residency, launch, number);
     if (!guard_call(core->stack, serve, residency, &fault) && launch_fail(launch, LAUNCH_FAILED))
         report_fault(launch,
                      launch->engine->running_at(residency->engine_core, (uintptr_t)fault.address),

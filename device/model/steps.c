@@ -61,8 +61,8 @@ static const struct ir_line *line_at(const struct story *story, uint32_t op)
     return location && location->line && location->line->text ? location->line : &unknown;
 }
 
-static void show_row(const struct chapter *chapter, struct entry entry, const char *state,
-                     uint32_t op)
+static void show_entry(const struct chapter *chapter, struct entry entry, const char *state,
+                       uint32_t op)
 {
     const struct ir_line *line = line_at(chapter->story, op);
     if (entry.lanes)
@@ -80,9 +80,9 @@ static void show_entries(const struct chapter *chapter, uint32_t sub_group)
         ready.lanes = item_set_among(&table->ready, table_lanes(table, *entry));
         resting.lanes = item_set_among(&table->resting, table_lanes(table, *entry));
         stalled.lanes &= ~(ready.lanes | resting.lanes);
-        show_row(chapter, ready, "ready", entry->next);
-        show_row(chapter, resting, "resting", entry->next);
-        show_row(chapter, stalled, "stalled", entry->next - (stalled.lanes != 0));
+        show_entry(chapter, ready, "ready", entry->next);
+        show_entry(chapter, resting, "resting", entry->next);
+        show_entry(chapter, stalled, "stalled", entry->next - (stalled.lanes != 0));
     }
 }
 
@@ -114,7 +114,7 @@ static void show_state(struct chapter *chapter, struct entry taken, const char *
 {
     EACH_ITEM (sub_group, &chapter->changed) {
         if (sub_group == taken.sub_group)
-            show_row(chapter, taken, state, taken.next);
+            show_entry(chapter, taken, state, taken.next);
         show_entries(chapter, sub_group);
     }
     show_gateway(chapter);

@@ -18,6 +18,7 @@ enum {
     OPTION_DUMP_LLVM = 4,
     OPTION_DUMP_ASM = 8,
     OPTION_DUMP_PASSES = 16,
+    OPTION_DUMP_GATEWAY = 32,
 };
 enum {
     CHECK_BOUNDS = 1,

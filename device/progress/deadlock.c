@@ -60,7 +60,7 @@ void deadlock_forget(struct launch *launch)
         give_up_on(launch, false);
 }
 
-/* Changes whenever a command begins or ends, or a core joins the launch. */
+/* Changes whenever a command begins or ends, or a core enters the launch. */
 static uint64_t epoch(const struct launch *launch)
 {
     return launch->activity->begun + launch->activity->ended + launch->judge->cores_come;
@@ -337,7 +337,7 @@ void deadlock_note_progress(struct residency *residency)
     deadlock_forget(residency->launch);
 }
 
-void deadlock_join(struct residency *residency)
+void deadlock_enter(struct residency *residency)
 {
     residency->launch->judge->cores_come++;
     residency->suspicion.polling_due = next_look_for_polling(residency);

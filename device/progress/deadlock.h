@@ -39,7 +39,7 @@ struct judge {
 
 #define NEW_JUDGE {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER}
 
-void deadlock_join(struct residency *residency);
+void deadlock_enter(struct residency *residency);
 void deadlock_leave(struct residency *residency);
 void deadlock_note_progress(struct residency *residency);
 

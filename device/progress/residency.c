@@ -6,7 +6,7 @@
 
 enum { FIRST_INTERVAL = 8, MOST_KEPT_BYTES = 8 << 20 /* of a register file, between launches */ };
 
-void residency_join(struct residency *residency, struct launch *launch, uint32_t core)
+void residency_enter(struct residency *residency, struct launch *launch, uint32_t core)
 {
     if (residency->spares && !work_group_suits(residency->spares, launch)) {
         work_group_free(residency->spares);
@@ -23,7 +23,7 @@ void residency_join(struct residency *residency, struct launch *launch, uint32_t
         .first_interval = FIRST_INTERVAL,
     };
     launch->engine->begin_core(residency->engine_core, launch, &residency->turns);
-    deadlock_join(residency);
+    deadlock_enter(residency);
 }
 
 /* Keeps one work-group's memory for the next launch, unless it is large. */

@@ -36,7 +36,7 @@ struct residency {
 };
 
 /* The first keeps `spares` and `engine_core`. The second ends all work-groups. */
-void residency_join(struct residency *residency, struct launch *launch, uint32_t core);
+void residency_enter(struct residency *residency, struct launch *launch, uint32_t core);
 void residency_leave(struct residency *residency);
 
 bool residency_can_start(const struct residency *residency);

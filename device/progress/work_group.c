@@ -4,6 +4,8 @@
 
 #include "compiler/target/target.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -77,6 +79,21 @@ void work_group_free(struct work_group *group)
     free(group);
 }
 
+static void dump_gateway_event(void *group, const struct core_event *event)
+{
+    static const char *const banks[] = {"named", "vendor", "work-group", "split", "sub-group"};
+    if (event->kind != CORE_SIGNAL && event->kind != CORE_LEAVE && event->kind != CORE_RELEASE)
+        return;
+    char what[64] = "release";
+    if (event->kind != CORE_RELEASE)
+        snprintf(what, sizeof(what), "%s by lanes 0x%" PRIx64 " from work-item %u",
+                 event->kind == CORE_SIGNAL ? "signal" : "leave", event->lanes.mask,
+                 event->lanes.base);
+    fprintf(stderr, "work-group %" PRIu64 ", %s barrier %u, phase %" PRIu64 ": %s\n",
+            ((struct work_group *)group)->place.index, banks[event->barrier.bank],
+            event->barrier.number, event->phase, what);
+}
+
 void work_group_begin(struct work_group *group, const struct launch *launch, uint64_t index,
                       const uint64_t id[3], const uint64_t local_size[3])
 {
@@ -90,7 +107,8 @@ void work_group_begin(struct work_group *group, const struct launch *launch, uin
     group->state = ROUND_RESTING;
     group->restless = false;
     group->useful_turns = 0;
-    group->scheduler.listener.hear = NULL;
+    group->scheduler.listener = (struct listener){
+        launch->options->dump & OPTION_DUMP_GATEWAY ? dump_gateway_event : NULL, .context = group};
     group->scheduler.policy = launch->policy;
     scheduler_reset(&group->scheduler, launch->module, place->sub_groups);
 }

@@ -40,10 +40,10 @@ static void accumulate(uint64_t *sum, uint64_t amount)
         *sum = UINT64_MAX;
 }
 
-static struct function *visit(struct call_graph *graph, LLVMValueRef value, unsigned depth);
+static struct function *walk(struct call_graph *graph, LLVMValueRef value, unsigned depth);
 
-static void visit_call(struct call_graph *graph, struct function *caller, LLVMValueRef call,
-                       unsigned depth)
+static void walk_call(struct call_graph *graph, struct function *caller, LLVMValueRef call,
+                      unsigned depth)
 {
     struct front *front = graph->library.front;
     LLVMValueRef value = callee_of(call);
@@ -52,7 +52,7 @@ static void visit_call(struct call_graph *graph, struct function *caller, LLVMVa
     if (depth > DEEPEST_CALL)
         refuse_call(front, call,
                     arena_format(front->scratch, "is over %d calls deep", DEEPEST_CALL));
-    struct function *callee = visit(graph, value, depth + 1);
+    struct function *callee = walk(graph, value, depth + 1);
     if (callee->open)
         refuse_call(front, call, "is recursive, which OpenCL C does not allow");
 
@@ -65,8 +65,8 @@ static void visit_call(struct call_graph *graph, struct function *caller, LLVMVa
 }
 
 /* Scalars and vectors that have a variable of their own will be values, and count for nothing. */
-static void visit_instruction(struct front *front, struct function *function,
-                              LLVMValueRef instruction)
+static void walk_instruction(struct front *front, struct function *function,
+                             LLVMValueRef instruction)
 {
     LLVMValueRef address = address_of(instruction);
     if (LLVMIsAAllocaInst(instruction)) {
@@ -82,7 +82,7 @@ static void visit_instruction(struct front *front, struct function *function,
     }
 }
 
-static struct function *visit(struct call_graph *graph, LLVMValueRef value, unsigned depth)
+static struct function *walk(struct call_graph *graph, LLVMValueRef value, unsigned depth)
 {
     struct front *front = graph->library.front;
     struct function *function = map_get(&graph->functions, value);
@@ -107,9 +107,9 @@ static struct function *visit(struct call_graph *graph, LLVMValueRef value, unsi
     EACH_INSTRUCTION (instruction, value) {
         if (function->from_unit && is_unusual(instruction))
             function->traits |= UNUSUAL;
-        visit_instruction(front, function, instruction);
+        walk_instruction(front, function, instruction);
         if (callee_of(instruction))
-            visit_call(graph, function, instruction, depth);
+            walk_call(graph, function, instruction, depth);
     }
     function->open = false;
     LIST_PUSH(front->scratch, graph->reached, function);
@@ -143,7 +143,7 @@ struct call_graph *load_kernels(struct front *front, struct bytes unit, const ch
         if (!is_kernel(value) || LLVMIsDeclaration(value) ||
             LLVMGetLinkage(value) != LLVMExternalLinkage)
             continue;
-        struct function *function = visit(graph, value, 0);
+        struct function *function = walk(graph, value, 0);
         if (function->instructions > MOST_INSTRUCTIONS)
             fail(front, BUILD_FAILED,
                  "the kernel '%s' has over %d instructions once its calls are inlined",
