@@ -21,6 +21,7 @@ static void open_function(struct emitter *e, const char *name, LLVMTypeRef *type
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(e->context), types, count, false);
     e->function = LLVMAddFunction(e->module, name, type);
     add_attribute(e->function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    add_attribute(e->function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
     add_attribute(e->function, 1, "dereferenceable", sizeof(struct frame));
     const char *bits = arena_format(e->arena, "%u", e->target->vector_bits);
     add_text_attribute(e, "prefer-vector-width", bits);

@@ -47,7 +47,7 @@ static bool mark_index(struct ir_module *module, struct ir_op *offset,
 {
     bool folded = fold_scale(offset);
     const struct ir_op *index = offset->operands[1];
-    enum reversal most = index->code == IR_ZEXT ? NEVER_BACK : BACK_BY_AN_INT;
+    enum reversal most = index->code == IR_ZEXT ? A_LITTLE_BACK : BACK_BY_AN_INT;
     if ((index->code != IR_SEXT && index->code != IR_ZEXT) || index->operands[0]->type != IR_I32 ||
         offset->immediate == 0 || offset->immediate >= VARIANT_LARGE ||
         addresses[offset->operands[0]->id].before > most || addresses[offset->id].after > most)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { MAX_TERMS = 8, SMALL_STEP = 16, SHORT_STEP = 1 << 16 };
+enum { GREATEST_FACTOR = 1 << 30 }; /* that keeps a 32-bit index clear of a 64-bit sign */
 
 /* Whether the op is its first operand times one constant, plus its second times another. */
 static bool is_linear(const struct ir_op *op, uint32_t scales[2])
@@ -127,11 +128,19 @@ static enum reversal greater(enum reversal a, enum reversal b)
     return a > b ? a : b;
 }
 
+/* Short steps add up, in a product or round a loop. */
+static enum reversal repeated(enum reversal once)
+{
+    return once == A_LITTLE_BACK ? BACK_BY_AN_INT : once;
+}
+
 static enum reversal reversal_of_index(const struct ir_op *op, const struct address *addresses)
 {
     switch (op->code) {
     case IR_CONSTANT:
-        return op->immediate + SHORT_STEP <= UINT32_MAX ? NEVER_BACK : FAR_BACK;
+        return op->immediate <= UINT32_MAX    ? NEVER_BACK
+               : -op->immediate <= SHORT_STEP ? A_LITTLE_BACK
+                                              : FAR_BACK;
     case IR_ZEXT:
     case IR_LOCAL_ID:
     case IR_GLOBAL_ID:
@@ -143,11 +152,15 @@ static enum reversal reversal_of_index(const struct ir_op *op, const struct addr
     case IR_SEXT:
         return op->flags & IR_NOT_NEGATIVE ? NEVER_BACK : BACK_BY_AN_INT;
     case IR_MUL:
-        if (op->operands[1]->code == IR_CONSTANT && (int64_t)op->operands[1]->immediate < 0)
+    case IR_SHL: {
+        const struct ir_op *factor = op->operands[1];
+        uint64_t most = op->code == IR_MUL ? GREATEST_FACTOR : __builtin_ctz(GREATEST_FACTOR);
+        if (factor->code == IR_CONSTANT ? factor->immediate > most : op->code == IR_SHL)
             return FAR_BACK;
-        /* fall through */
+        return repeated(
+            greater(addresses[op->operands[0]->id].before, addresses[factor->id].before));
+    }
     case IR_ADD:
-    case IR_SHL:
         return greater(addresses[op->operands[0]->id].before,
                        addresses[op->operands[1]->id].before);
     default:
@@ -155,11 +168,14 @@ static enum reversal reversal_of_index(const struct ir_op *op, const struct addr
     }
 }
 
-static enum reversal reversal_of(const struct ir_op *op, const struct address *addresses)
+/* Of a pointer that passes through the op. */
+static enum reversal through(const struct ir_op *op, enum reversal so_far,
+                             const struct address *addresses)
 {
     if (op->code != IR_OFFSET)
-        return NEVER_BACK;
-    return (int64_t)op->immediate < 0 ? FAR_BACK : addresses[op->operands[1]->id].before;
+        return op->code == IR_PHI && op->block->loop == op->block ? repeated(so_far) : so_far;
+    return op->immediate > GREATEST_FACTOR ? FAR_BACK
+                                           : greater(so_far, addresses[op->operands[1]->id].before);
 }
 
 static bool is_same_object(const struct ir_op *a, const struct ir_op *b)
@@ -183,8 +199,7 @@ static bool take_from_operands(const struct ir_op *op, struct address *addresses
                           : is_same_object(address->object, given.object) ? address->object
                                                                           : NULL;
         address->is_known = true;
-        address->before =
-            greater(address->before, greater(given.before, reversal_of(op, addresses)));
+        address->before = greater(address->before, through(op, given.before, addresses));
     }
     return old.object != address->object || old.is_known != address->is_known ||
            old.before != address->before;
@@ -197,7 +212,7 @@ static bool give_to_operands(const struct ir_op *op, struct address *addresses)
     for (unsigned i = ir_is_access(op); i < op->operand_count; i++) {
         struct address *given = &addresses[op->operands[i]->id];
         enum reversal after = passes_pointer_on(op)
-                                  ? greater(addresses[op->id].after, reversal_of(op, addresses))
+                                  ? through(op, addresses[op->id].after, addresses)
                               : op->code == IR_TURN ? NEVER_BACK
                                                     : FAR_BACK;
         if (op->operands[i]->type == IR_PTR && after > given->after) {

@@ -3,8 +3,8 @@
 
 #include "compiler/ir/ir.h"
 
-/* How far offsets may move a pointer towards lower addresses. Short steps do not count. */
-enum reversal { NEVER_BACK, BACK_BY_AN_INT, FAR_BACK };
+/* How far offsets may move a pointer towards lower addresses. */
+enum reversal { NEVER_BACK, A_LITTLE_BACK, BACK_BY_AN_INT, FAR_BACK };
 
 /* What makes a value change from one trip of a loop to the next. */
 enum change {

@@ -81,4 +81,5 @@ class TextFiles(CommandTest):
         self.assert_reads(self.read("1,2,3 4,5,6", "float3"), "1,2,3 4,5,6")
         self.assert_refused(self.read("1,5;2", "int"), "1.5 does not fit the type")
         self.assert_refused(self.read("1,000\n2,500", "int"), "may be one number or several")
-        self.assert_refused(self.read("1.000;2", "int"), "may be decimal or stand for thousands")
+        for text in "1.000;2", "1.000\n2.000":
+            self.assert_refused(self.read(text, "int"), "may be decimal or stand for thousands")

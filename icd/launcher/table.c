@@ -238,7 +238,7 @@ static const char *compare_header(struct table *table)
 }
 
 /* With no other evidence, each separator has its custom. But where cells end in semicolons, a point
- * may stand for thousands, and in other cells a comma may. */
+ * may stand for thousands, and in other cells a comma may. In an integer, either may. */
 static const char *settle_decimal_mark(struct table *table)
 {
     struct cells cells = table->data;
@@ -256,7 +256,8 @@ static const char *settle_decimal_mark(struct table *table)
                             cells.text);
         table->decimal_mark = mark ? mark : table->decimal_mark;
         mark = doubtful_line ? 0 : doubtful_mark(cells.text);
-        if (mark && (mark != custom || (*table->separator == ';' && mark == '.'))) {
+        if (mark && (mark != custom || !table->use.takes_fractions ||
+                     (*table->separator == ';' && mark == '.'))) {
             snprintf(doubtful, sizeof(doubtful), "%s", cells.text);
             doubtful_line = cells.row_line;
         }

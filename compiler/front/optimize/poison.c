@@ -52,27 +52,50 @@ static void freeze(struct front *front, LLVMValueRef instruction)
     LLVMSetOperand(frozen, 0, instruction);
 }
 
-/* The fourth component of a 3-vector. The checkers must not see it written. */
+/* A hole, such as the fourth component of a 3-vector. The checkers must not see it written. */
 static void define_shuffle(struct front *front, LLVMValueRef shuffle, bool faithful)
 {
-    LLVMValueRef first = LLVMGetOperand(shuffle, 0), picks[IR_MAX_COMPONENTS];
-    unsigned count = LLVMGetNumMaskElements(shuffle);
+    LLVMValueRef first = LLVMGetOperand(shuffle, 0), second = LLVMGetOperand(shuffle, 1);
+    LLVMValueRef picks[IR_MAX_COMPONENTS];
+    unsigned count = LLVMGetNumMaskElements(shuffle), size = LLVMGetVectorSize(LLVMTypeOf(first));
     bool has_hole = false;
     for (unsigned i = 0; i < count && count <= COUNT_OF(picks); i++) {
         int pick = LLVMGetMaskValue(shuffle, i);
-        has_hole |= pick < 0 || pick >= (int)LLVMGetVectorSize(LLVMTypeOf(first));
-        picks[i] =
-            LLVMConstInt(LLVMInt32TypeInContext(front->context),
-                         pick < 0 ? LLVMGetVectorSize(LLVMTypeOf(first)) : (unsigned)pick, false);
+        has_hole |= pick < 0 || (pick >= (int)size && LLVMIsUndef(second));
+        picks[i] = LLVMConstInt(LLVMInt32TypeInContext(front->context),
+                                pick < 0 ? size : (unsigned)pick, false);
     }
     LLVMValueRef user = has_one_use(shuffle) ? LLVMGetUser(LLVMGetFirstUse(shuffle)) : NULL;
     bool is_seen = faithful && user && address_of(user) && !LLVMIsAAllocaInst(address_of(user));
-    if (!has_hole || !LLVMIsUndef(LLVMGetOperand(shuffle, 1)) || is_seen)
+    if (!has_hole || is_seen)
         return;
     build_before(front, shuffle);
-    replace_instruction(shuffle, LLVMBuildShuffleVector(front->builder, first,
-                                                        LLVMConstNull(LLVMTypeOf(first)),
+    if (LLVMIsUndef(second))
+        second = LLVMConstNull(LLVMTypeOf(first));
+    replace_instruction(shuffle, LLVMBuildShuffleVector(front->builder, first, second,
                                                         LLVMConstVector(picks, count), ""));
+}
+
+/* A component past the end, as `hi.y` of a 3-vector is, reads as 0 and ignores what is written. */
+static void define_component(struct front *front, LLVMValueRef access)
+{
+    LLVMValueRef vector = LLVMGetOperand(access, 0);
+    LLVMValueRef index = LLVMGetOperand(access, LLVMGetNumOperands(access) - 1);
+    if (!LLVMIsAConstantInt(index))
+        freeze(front, access);
+    else if (LLVMConstIntGetZExtValue(index) >= LLVMGetVectorSize(LLVMTypeOf(vector)))
+        replace_instruction(
+            access, LLVMIsAInsertElementInst(access) ? vector : LLVMConstNull(LLVMTypeOf(access)));
+}
+
+/* LLVM knows the size of a private or constant array, and makes poison of a read past its end. */
+static bool may_read_past_array(LLVMValueRef load)
+{
+    LLVMValueRef address = address_of(load);
+    bool is_element = LLVMIsAGetElementPtrInst(address)
+                          ? !is_kind(LLVMGetGEPSourceElementType(address), LLVMStructTypeKind)
+                          : LLVMIsAConstantExpr(address) != NULL;
+    return is_element && space_of(address) != IR_GLOBAL && space_of(address) != IR_LOCAL;
 }
 
 static bool is_safe_divisor(LLVMValueRef divisor)
@@ -148,8 +171,7 @@ void define_result(struct front *front, LLVMValueRef instruction, bool of_user, 
         break;
     case LLVMExtractElement:
     case LLVMInsertElement:
-        if (!LLVMIsConstant(LLVMGetOperand(instruction, LLVMGetNumOperands(instruction) - 1)))
-            freeze(front, instruction);
+        define_component(front, instruction);
         break;
     case LLVMShuffleVector:
         if (of_user)
@@ -160,6 +182,8 @@ void define_result(struct front *front, LLVMValueRef instruction, bool of_user, 
         break;
     case LLVMLoad: /* a bool may hold any byte */
         LLVMSetMetadata(instruction, metadata_kind(front, "range"), NULL);
+        if (of_user && !faithful && may_read_past_array(instruction))
+            freeze(front, instruction);
         break;
     case LLVMTrunc:
         if (of_user)
