@@ -34,6 +34,7 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     const struct observer *const *observers = observers_of(device, kernel);
     variant->width = device->limits.width;
     variant->instruction_set = options->instruction_set;
+    variant->named_barriers = device->limits.named_barriers;
     variant->skipped_passes = options->skip_passes;
     variant->interruptible = options->timeout > 0;
     variant->vector =

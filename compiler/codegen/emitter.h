@@ -53,8 +53,7 @@ struct emitter {
     /* One sub-group's way through a segment. */
     const struct segment *segment;
     LLVMValueRef sub_group, registers;
-    LLVMValueRef start_mask;  /* in run_group */
-    LLVMValueRef entry_lanes; /* in run_entry, an alloca: each start has its own */
+    LLVMValueRef start_mask;
     LLVMBasicBlockRef end;
     uint32_t segment_stamp;
 
@@ -234,7 +233,9 @@ void emit_interrupt_check(struct emitter *e, const struct ir_op *op);
 void emit_trap(struct emitter *e, const struct ir_op *op);
 void restore_at_barrier(struct emitter *e, const struct ir_op *barrier, const LLVMValueRef *kept);
 LLVMValueRef *read_kept(struct emitter *e, const struct ir_op *barrier);
-LLVMValueRef restore_entry(struct emitter *e, const struct ir_op *stall, LLVMValueRef lanes);
+void clear_records(struct emitter *e);
+LLVMValueRef record_of(struct emitter *e, LLVMValueRef lanes);
+void restore_entry(struct emitter *e, const struct ir_op *stall, LLVMValueRef record);
 
 /* native_masks.c: a rewrite of LLVM's optimised code. */
 void use_native_masks(struct emitter *e, LLVMValueRef function);

@@ -19,7 +19,7 @@ static LLVMValueRef mask_of(struct emitter *e, const struct ir_block *block)
 {
     const struct place *place = &e->places[block->id];
     if (is_whole(place->visit))
-        return e->whole_group ? e->start_mask : read_alloca(e, e->entry_lanes);
+        return e->start_mask;
     if (place->mask_home)
         return read_alloca(e, place->mask_home);
     return mask_of(e, e->plan->blocks[block->id].same_lanes);

@@ -21,6 +21,15 @@ struct stop {
     uint16_t kind;
 };
 
+/* In a sub-group's part of the register file: the uniform values of the lanes that have stopped,
+ * but not at a convergent barrier. Each such stop with scalars to keep writes a record, at the
+ * place of its first lane: its lanes, and then a word for each scalar. */
+struct kept {
+    uint64_t
+        firsts; /* the lanes whose records are in use; the code sets bits, the core clears them */
+    uint64_t records[];
+};
+
 struct range {
     uint32_t dimensions;
     uint64_t global_offset[3], global_size[3], enqueued_size[3], group_count[3]; /* 0 or 1 unused */
@@ -48,8 +57,9 @@ struct frame {
                          lanes stop at a gather or lap op whose ir_gather_reach is not before it */
     uint32_t changed; /* in a kernel with turn ops, counts the atomic and volatile writes that alter
                          memory */
-    uint32_t stop_count; /* set by the call; lanes that ran and are in no stop have returned */
-    struct stop *stops;  /* with room for one per work-item */
+    uint32_t stop_count, operand_count; /* the call adds to them */
+    struct stop *stops; /* with room for one per work-item; lanes in none have returned */
+    uint32_t *operands; /* of those stops in turn, each with its stop_operand_words */
 };
 
 enum { FRAME_ALIGNMENT = 128 };
@@ -61,7 +71,8 @@ enum { FRAME_ALIGNMENT = 128 };
 #define RUN_GROUP_SYMBOL "heddle_run_group"
 typedef void run_group_function(struct frame *frame, uint32_t after);
 
-/* Runs one entry, after any other stall point. Present only if plan_has_stops. */
+/* Runs lanes after any other stall point, with the scalars in the first one's record. Present only
+ * if plan_has_stops. */
 #define RUN_ENTRY_SYMBOL "heddle_run_entry"
 typedef void run_entry_function(struct frame *frame, uint32_t after, uint32_t sub_group,
                                 uint64_t lanes);

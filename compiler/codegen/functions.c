@@ -37,8 +37,6 @@ static void open_function(struct emitter *e, const char *name, LLVMTypeRef *type
     e->behind = new_alloca(e, e->i32);
     memset(e->scratch, 0, sizeof(e->scratch));
     memset(e->hidden_masks, 0, sizeof(e->hidden_masks));
-    if (e->plan->has_stops)
-        store_field(e, integer(e->i32, 0), FIELD(stop_count));
 }
 
 static LLVMValueRef register_file(struct emitter *e)
@@ -88,6 +86,8 @@ static void run_sub_group(struct emitter *e, const struct group *group,
     LLVMBuildStore(e->builder, integer(e->i32, UINT32_MAX), e->behind);
     if (after)
         restore_at_barrier(e, after, kept);
+    else
+        clear_records(e);
     enter_block(e, after ? after->block->successors[0] : e->plan->module->blocks.items[0],
                 e->start_mask);
     emit_visits(e);
@@ -226,19 +226,19 @@ void emit_run_entry(struct emitter *e)
     e->registers = advance(e, register_file(e), e->sub_group, sub_group_registers(e->plan, 1));
     e->end = new_block(e);
     LLVMBuildStore(e->builder, load_field(e, e->i32, FIELD(behind)), e->behind);
-    LLVMValueRef lanes = mask_from_bits(e, LLVMGetParam(e->function, 3));
+    LLVMValueRef bits = LLVMGetParam(e->function, 3), lanes = mask_from_bits(e, bits);
+    LLVMValueRef record = record_of(e, bits);
 
     open_segment(e, segment);
-    e->entry_lanes = new_alloca(e, e->mask_type);
+    e->start_mask = lanes;
     LLVMValueRef choice =
         LLVMBuildSwitch(e->builder, LLVMGetParam(e->function, 1), e->end, segment->starts.count);
     LIST_EACH (stall, segment->starts) {
         LLVMBasicBlockRef resume = new_block(e);
         LLVMAddCase(choice, integer(e->i32, (*stall)->id), resume);
         LLVMPositionBuilderAtEnd(e->builder, resume);
-        LLVMValueRef running = restore_entry(e, *stall, lanes);
-        LLVMBuildStore(e->builder, running, e->entry_lanes);
-        enter_block(e, (*stall)->block->successors[0], running);
+        restore_entry(e, *stall, record);
+        enter_block(e, (*stall)->block->successors[0], lanes);
     }
     emit_visits(e);
     LLVMPositionBuilderAtEnd(e->builder, e->end);

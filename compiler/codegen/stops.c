@@ -12,19 +12,31 @@ static LLVMValueRef word_of(struct emitter *e, LLVMValueRef value)
     return to_width(e, to_bits(e, LLVMBuildFreeze(e->builder, value, "")), e->i64, false);
 }
 
-static void record_stop(struct emitter *e, const struct ir_op *op, LLVMValueRef mask,
-                        enum stop_kind kind)
+/* Of the lanes that are running, as a word. */
+static LLVMValueRef running_lanes(struct emitter *e)
 {
-    LLVMTypeRef i16 = LLVMIntTypeInContext(e->context, 16);
-    LLVMValueRef count = load_field(e, e->i32, FIELD(stop_count));
-    LLVMValueRef stop =
-        advance(e, load_field(e, e->pointer, FIELD(stops)), count, sizeof(struct stop));
-    store_field(e, binary_with(e, LLVMAdd, count, 1), FIELD(stop_count));
-    store(e, to_width(e, mask_bits(e, mask), e->i64, false), stop, AREA_FRAME);
-    store(e, integer(e->i32, op->id), advance_by(e, stop, offsetof(struct stop, op)), AREA_FRAME);
-    store(e, to_width(e, e->sub_group, i16, false),
-          advance_by(e, stop, offsetof(struct stop, sub_group)), AREA_FRAME);
-    store(e, integer(i16, kind), advance_by(e, stop, offsetof(struct stop, kind)), AREA_FRAME);
+    if (!e->whole_group && e->mask == e->start_mask)
+        return LLVMGetParam(e->function, 3);
+    return to_width(e, mask_bits(e, e->mask), e->i64, false);
+}
+
+/* Returns the place for so many more elements of one of the frame's lists. */
+static LLVMValueRef append(struct emitter *e, size_t list, size_t count_field, size_t size,
+                           unsigned more)
+{
+    LLVMValueRef count = load_field(e, e->i32, count_field);
+    store_field(e, binary_with(e, LLVMAdd, count, more), count_field);
+    return advance(e, load_field(e, e->pointer, list), count, size);
+}
+
+/* The core reads the stop's second half as one word, which is slow unless it was written as one. */
+static void record_stop(struct emitter *e, const struct ir_op *op, enum stop_kind kind)
+{
+    LLVMValueRef stop = append(e, FIELD(stops), FIELD(stop_count), sizeof(struct stop), 1);
+    LLVMValueRef rest = binary_with(e, LLVMOr, binary_with(e, LLVMShl, e->sub_group, 32),
+                                    op->id | (uint64_t)kind << 48);
+    store(e, running_lanes(e), stop, AREA_FRAME);
+    store(e, rest, advance_by(e, stop, offsetof(struct stop, op)), AREA_FRAME);
 }
 
 /* With no other stops, the whole work-group stays in one call, and a value that it shares stays in
@@ -48,12 +60,6 @@ static LLVMValueRef scalar_address(struct emitter *e, unsigned index)
     return advance_by(e, e->registers, (int64_t)(e->plan->scalars_offset + 8UL * index));
 }
 
-static LLVMValueRef lane_scalar_address(struct emitter *e, unsigned index)
-{
-    return advance_by(e, e->registers,
-                      (int64_t)(e->plan->lane_scalars_offset + 8UL * index * e->width));
-}
-
 static void arrive_at_barrier(struct emitter *e, const struct ir_op *barrier)
 {
     const struct block_plan *facts = facts_of(e, barrier);
@@ -68,13 +74,12 @@ static void arrive_at_barrier(struct emitter *e, const struct ir_op *barrier)
                 store(e, scalars[i], scalar_address(e, index++), AREA_REGISTERS);
     }
     if (!e->whole_group || e->segment->has_stops)
-        record_stop(e, barrier, e->mask, STOP_REACHED);
+        record_stop(e, barrier, STOP_REACHED);
     if (!e->whole_group)
         return;
     LLVMBuildStore(e->builder, integer(e->i32, facts->segment), e->next_segment);
     if (facts->group_pending)
-        store(e, to_width(e, mask_bits(e, e->mask), e->i64, false),
-              advance(e, e->live, e->sub_group, 8), IR_GENERIC);
+        store(e, running_lanes(e), advance(e, e->live, e->sub_group, 8), IR_GENERIC);
 }
 
 /* Reads what the work-group shares, before its first sub-group goes on. */
@@ -108,53 +113,79 @@ static void leave_behind(struct emitter *e, const struct ir_op *stall)
                    e->behind);
 }
 
-static void stop_lanes(struct emitter *e, const struct ir_op *stall)
+static LLVMValueRef kept_address(struct emitter *e)
 {
-    for (unsigned i = 0; i < stall->operand_count; i++)
-        blended_store(e, word_of(e, vector_of(e, stall->operands[i])),
-                      advance_by(e, e->registers, 8L * i * e->width), e->mask, AREA_REGISTERS);
-    unsigned index = 0;
+    return advance_by(e, e->registers, 8L * e->width);
+}
+
+void clear_records(struct emitter *e)
+{
+    if (e->plan->record_words)
+        store(e, integer(e->i64, 0), kept_address(e), AREA_REGISTERS);
+}
+
+/* `lanes` is a word. */
+LLVMValueRef record_of(struct emitter *e, LLVMValueRef lanes)
+{
+    return advance(e, advance_by(e, kept_address(e), offsetof(struct kept, records)),
+                   INTRINSIC(e, "llvm.cttz", lanes, integer(e->i1, 0)),
+                   8UL * e->plan->record_words);
+}
+
+static void keep_scalars(struct emitter *e, const struct ir_op *stall)
+{
+    LLVMValueRef lanes = running_lanes(e), record = record_of(e, lanes);
+    LLVMValueRef first = binary(e, LLVMAnd, lanes, LLVMBuildNeg(e->builder, lanes, ""));
+    store(e, binary(e, LLVMOr, load(e, e->i64, kept_address(e), AREA_REGISTERS), first),
+          kept_address(e), AREA_REGISTERS);
+    store(e, lanes, record, AREA_REGISTERS);
+    int64_t index = 1;
     LIST_EACH (op, facts_of(e, stall)->live) {
         LLVMValueRef scalars[MAX_SCALARS];
         get_scalars(e, *op, shape_of(e->plan, *op), scalars);
         for (unsigned i = 0; i < scalar_count(e->plan, shape_of(e->plan, *op)); i++)
-            blended_store(e, splat(e, word_of(e, scalars[i]), e->width),
-                          lane_scalar_address(e, index++), e->mask, AREA_REGISTERS);
+            store(e, word_of(e, scalars[i]), advance_by(e, record, 8 * index++), AREA_REGISTERS);
     }
-    record_stop(e, stall, e->mask, STOP_REACHED);
-    leave_behind(e, stall);
-    if (e->whole_group)
-        LLVMBuildStore(e->builder, integer(e->i1, 1), e->stopped);
 }
 
-/* Takes the first lane's scalars, and defers the lanes that have others. Returns those that run. */
-LLVMValueRef restore_entry(struct emitter *e, const struct ir_op *stall, LLVMValueRef lanes)
+void restore_entry(struct emitter *e, const struct ir_op *stall, LLVMValueRef record)
 {
-    LLVMValueRef first = first_lane(e, lanes), agreeing = lanes;
-    unsigned index = 0;
+    int64_t index = 1;
     LIST_EACH (op, facts_of(e, stall)->live) {
         LLVMValueRef scalars[MAX_SCALARS];
         for (unsigned i = 0; i < scalar_count(e->plan, shape_of(e->plan, *op)); i++) {
-            LLVMValueRef address = lane_scalar_address(e, index++);
-            LLVMValueRef word = load(e, e->i64, advance(e, address, first, 8), AREA_REGISTERS);
-            LLVMValueRef words = load(e, with_lanes(e->i64, e->width), address, AREA_REGISTERS);
-            agreeing = binary(e, LLVMAnd, agreeing,
-                              compare(e, LLVMIntEQ, words, splat(e, word, e->width)));
+            LLVMValueRef word = load(e, e->i64, advance_by(e, record, 8 * index++), AREA_REGISTERS);
             scalars[i] = from_bits(e, word, scalar_type(e, *op, i));
         }
         put_scalars(e, *op, scalars);
     }
-    if (!index)
-        return lanes;
-    LLVMValueRef others = binary(e, LLVMXor, lanes, agreeing);
-    LLVMBasicBlockRef defer = new_block(e), run = new_block(e);
-    branch_seldom(e, any_lane(e, others), defer, run);
-    LLVMPositionBuilderAtEnd(e->builder, defer);
-    record_stop(e, stall, others, STOP_DEFERRED);
+}
+
+/* Idle lanes list 0, so that equal calls have equal lists. */
+static void list_operand(struct emitter *e, const struct ir_op *operand, unsigned words)
+{
+    LLVMValueRef value = words == 1 ? scalar_of(e, operand, 0) : vector_of(e, operand);
+    value = to_width(e, LLVMBuildFreeze(e->builder, value, ""), e->i32, false);
+    if (words > 1)
+        value = choose(e, e->mask, value, LLVMConstNull(LLVMTypeOf(value)));
+    store(e, value, append(e, FIELD(operands), FIELD(operand_count), sizeof(uint32_t), words),
+          AREA_FRAME);
+}
+
+static void stop_lanes(struct emitter *e, const struct ir_op *stall)
+{
+    if (stall->code == IR_TURN)
+        blended_store(e, word_of(e, vector_of(e, stall->operands[0])), e->registers, e->mask,
+                      AREA_REGISTERS);
+    for (unsigned i = 0; i < stall->operand_count; i++)
+        if (stop_operand_words(e->plan, stall, i))
+            list_operand(e, stall->operands[i], stop_operand_words(e->plan, stall, i));
+    if (facts_of(e, stall)->scalars)
+        keep_scalars(e, stall);
+    record_stop(e, stall, STOP_REACHED);
     leave_behind(e, stall);
-    LLVMBuildBr(e->builder, run);
-    LLVMPositionBuilderAtEnd(e->builder, run);
-    return agreeing;
+    if (e->whole_group)
+        LLVMBuildStore(e->builder, integer(e->i1, 1), e->stopped);
 }
 
 static LLVMValueRef must_stop(struct emitter *e, const struct ir_op *op)
@@ -202,7 +233,7 @@ static void leave_if(struct emitter *e, LLVMValueRef condition, const struct ir_
     LLVMBasicBlockRef stop = new_block(e), onward = new_block(e);
     branch_seldom(e, condition, stop, onward);
     LLVMPositionBuilderAtEnd(e->builder, stop);
-    record_stop(e, op, e->mask, kind);
+    record_stop(e, op, kind);
     LLVMBuildRetVoid(e->builder);
     LLVMPositionBuilderAtEnd(e->builder, onward);
 }

@@ -26,6 +26,7 @@ struct variant {
     uint32_t width;           /* 8, 16, 32 or 64, or 0 to let the passes choose */
     uint32_t instruction_set; /* for target_for */
     struct known_arguments arguments;
+    uint32_t named_barriers; /* of a work-group */
     uint32_t skipped_passes; /* a bit for each OPTIONAL row of passes.def */
     bool one_row;            /* with any size: the local size is 1 in dimensions 1 and 2 */
     bool has_offset;         /* the global offset may be other than zero */

@@ -27,12 +27,24 @@ void print_segments(FILE *out, const struct vector_plan *plan);
 uint64_t register_file_size(const struct vector_plan *plan, uint32_t sub_groups);
 
 /* Where one sub-group's part of the register file starts. It ends where the next one's starts.
- * It opens with the operands of the stall point that each lane last stopped at, zero-extended, as
- * uint64_t[2][width]. */
+ * With stops, it opens with the address of the turn op that each lane last stopped at, as
+ * uint64_t[width], and then a struct kept. */
 uint64_t sub_group_registers(const struct vector_plan *plan, uint32_t sub_group);
 
 /* Whether work-items can ever stop. If not, one call of run_group runs a work-group to its end. */
 bool plan_has_stops(const struct vector_plan *plan);
+
+/* Whether they can stop for the gateway, other than at a convergent barrier. */
+bool plan_calls_gateway(const struct vector_plan *plan);
+
+/* How many words a stop lists for an operand: none for a constant or a turn op's address, one if it
+ * is uniform, and otherwise one for each lane. */
+uint32_t stop_operand_words(const struct vector_plan *plan, const struct ir_op *stall_point,
+                            unsigned operand);
+
+/* The scalars that lanes keep at a stall point, and the words from one record to the next. */
+uint32_t kept_scalars(const struct vector_plan *plan, const struct ir_op *stall_point);
+uint32_t kept_record_words(const struct vector_plan *plan);
 
 /* Whether the code after this stall point is entered by run_group, not by run_entry. If so, it is
  * a barrier that every live work-item of the work-group waits at when it releases. */

@@ -65,6 +65,7 @@ struct block_plan {
     bool convergent;  /* a barrier that all live work-items reach together */
     uint32_t segment; /* that follows a convergent one */
     op_list live;     /* the values that are kept across it */
+    uint32_t scalars; /* of those */
 };
 
 /* A block as it runs in one segment. */
@@ -105,7 +106,7 @@ struct vector_plan {
     bool crosses_lanes;    /* some op could tell which lanes run together */
     bool has_scalar_loops; /* that one lane runs alone */
     bool communicates;     /* by atomics or volatile accesses */
-    bool has_turns, has_stops, has_barriers;
+    bool has_turns, has_stops, has_barriers, calls_gateway;
     const struct address *addresses; /* by op */
 
     struct value_plan *values;     /* by op */
@@ -116,8 +117,8 @@ struct vector_plan {
     struct segment entry_segment;        /* after all other stall points */
 
     /* A sub-group's part of the register file. */
-    uint64_t scalars_offset;      /* 8 bytes for each scalar kept at a convergent barrier */
-    uint64_t lane_scalars_offset; /* 8 bytes a lane for each scalar kept at another stall point */
+    uint64_t scalars_offset; /* 8 bytes for each scalar kept at a convergent barrier */
+    uint32_t record_words;   /* for those kept at other stall points; 0 if there are none */
     uint64_t sub_group_bytes;
 };
 

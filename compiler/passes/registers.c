@@ -1,4 +1,4 @@
-/* Lays out a sub-group's part of the register file: the operands of stall points, the scalars and
+/* Lays out a sub-group's part of the register file: the addresses of turn ops, the scalars and
  * vectors that are live across them, and private variables. */
 #include "compiler/passes/pass.h"
 
@@ -13,15 +13,26 @@ static void place_scalars(struct vector_plan *plan)
 {
     uint64_t most[2] = {0, 0};
     IR_EACH_BLOCK (block, plan->module) {
-        const struct block_plan *facts = &plan->blocks[block->id];
-        uint64_t count = 0;
+        struct block_plan *facts = &plan->blocks[block->id];
         LIST_EACH (op, facts->live)
-            count += scalar_count(plan, shape_of(plan, *op));
-        if (count > most[facts->convergent])
-            most[facts->convergent] = count;
+            facts->scalars += scalar_count(plan, shape_of(plan, *op));
+        if (facts->scalars > most[facts->convergent])
+            most[facts->convergent] = facts->scalars;
     }
+    plan->record_words = most[false] ? 1 + most[false] : 0;
+    if (plan->has_stops)
+        take(plan, 8 * (plan->width + 1 + (uint64_t)plan->width * plan->record_words), CACHE_LINE);
     plan->scalars_offset = take(plan, 8 * most[true], CACHE_LINE);
-    plan->lane_scalars_offset = take(plan, 8 * most[false] * plan->width, CACHE_LINE);
+}
+
+uint32_t kept_scalars(const struct vector_plan *plan, const struct ir_op *stall_point)
+{
+    return plan->blocks[stall_point->block->id].scalars;
+}
+
+uint32_t kept_record_words(const struct vector_plan *plan)
+{
+    return plan->record_words;
 }
 
 /* Values share a slot if they are never live in one block and have lanes of one size. */
@@ -72,8 +83,6 @@ static uint64_t place_variables(struct vector_plan *plan)
 
 bool lay_out_registers(struct vector_plan *plan)
 {
-    if (plan->has_stops)
-        take(plan, sizeof(uint64_t[2]) * plan->width, CACHE_LINE);
     place_scalars(plan);
     place_vectors(plan);
     uint64_t alignment = place_variables(plan);

@@ -151,6 +151,7 @@ bool plan_segments(struct vector_plan *plan)
                       plan_segment(&planner, (op_list){&facts->stall, 1, 1}));
         } else if (facts->stall) {
             LIST_PUSH(module->arena, others, facts->stall);
+            plan->calls_gateway |= ir_effect_of(facts->stall) == EFFECT_GATEWAY;
         }
     }
     if (others.count)
@@ -161,6 +162,20 @@ bool plan_segments(struct vector_plan *plan)
 bool plan_has_stops(const struct vector_plan *plan)
 {
     return plan->has_stops;
+}
+
+bool plan_calls_gateway(const struct vector_plan *plan)
+{
+    return plan->calls_gateway;
+}
+
+uint32_t stop_operand_words(const struct vector_plan *plan, const struct ir_op *stall_point,
+                            unsigned operand)
+{
+    const struct ir_op *value = stall_point->operands[operand];
+    if (stall_point->code == IR_TURN || value->code == IR_CONSTANT)
+        return 0;
+    return is_uniform(shape_of(plan, value)) ? 1 : plan->width;
 }
 
 bool resumes_whole_group(const struct vector_plan *plan, const struct ir_op *stall_point)

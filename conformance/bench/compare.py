@@ -8,10 +8,13 @@
 Suites:
     yardstick  14 short kernels, each about one technique
     varied     kernels in the styles of Rodinia, PolyBench, image filters, BLAS and FFT libraries
-    latency    start-up, build and launch costs
+  losses     kernels of the kinds on which real programs have lost; more_losses has others
+  synchronised, more_synchronised
+             named barriers, where the other platforms run a twin with barrier()
+  latency    start-up, build and launch costs
     build      build time by the number of operations and of barriers
     memory     peak memory of a first build, of large launches and of a grid-wide barrier
-    progress   named barriers, a lock and a grid-wide barrier; on the first platform only
+    progress   a lock and a grid-wide barrier; on the first platform only
     threads    compute-bound kernels on two threads and on one; on the first platform only
 
 The last column is the best other platform's figure over the first platform's: above 1, the
@@ -30,7 +33,7 @@ from collections.abc import Iterator
 from conformance.bench.platforms import command_prefix
 from conformance.harness.paths import ROOT
 
-KERNEL_SUITES = ["yardstick", "varied", "progress"]
+KERNEL_SUITES = sorted(path.name for path in (ROOT / "kernels/bench").iterdir())
 SUITES = [*KERNEL_SUITES, "latency", "build", "memory", "threads"]
 COMPUTE_BOUND = ["collatz", "mandelbrot", "mix", "nbody", "options", "sgemm"]
 SECONDS_PER_WORKER = 900

@@ -2,20 +2,7 @@
 
 import numpy as np
 
-from conformance.bench.launch import Launch, integers
-
-
-def pipeline_named(small: bool) -> Launch:
-    groups, tiles, team = (4, 8, 64) if small else (256, 128, 64)
-    data = integers(1 << 32, groups * tiles * team, np.uint32)
-    slots = data.reshape(groups, tiles, team) * np.uint32(2654435761)
-    shifted = ((slots[..., np.arange(team) ^ i] >> i).sum(1) for i in range(16))
-    want = np.sum(list(shifted), 0) % (1 << 32)
-    arguments = [np.zeros((groups, team), np.uint32), data, np.int32(tiles)]
-    return Launch(arguments, (groups * 2 * team,), (2 * team,), lambda out: (out == want).all())
-
-
-pipeline_barrier = pipeline_named
+from conformance.bench.launch import Launch
 
 
 def one_lock(small: bool) -> Launch:

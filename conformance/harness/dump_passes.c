@@ -23,6 +23,7 @@ int main(int count, char **words)
         .large = numbers[4],
         .faithful = numbers[5],
         .vector = !numbers[5],
+        .named_barriers = 256,
         .skipped_passes = numbers[6],
         .instruction_set = OLDEST_INSTRUCTION_SET,
     };

@@ -9,8 +9,9 @@ from conformance.harness.paths import BUILD, ROOT
 from conformance.harness.server import Job
 
 # Undefined behaviour would be the generator's fault, and must not be laid at Heddle's door.
+# Without -frounding-math, GCC folds 0 - (half)n to -(half)n, which is -0 for 0.
 COMPILE = ["gcc", "-w", "-Werror=implicit-function-declaration", "-pipe", "-I", str(ROOT),
-           "-ffp-contract=off", "-fexcess-precision=16",
+           "-ffp-contract=off", "-fexcess-precision=16", "-frounding-math",
            "-fsanitize=signed-integer-overflow,shift-exponent,bounds,integer-divide-by-zero",
            "-fsanitize-undefined-trap-on-error", "-include", "conformance/random/opencl.h"]
 LIBRARY = BUILD / "conformance/random_reference.o"

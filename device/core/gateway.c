@@ -70,7 +70,7 @@ static struct lanes live_lanes(const struct gateway *gateway, uint32_t sub_group
 }
 
 /* The standard barriers start with every live work-item that they are for. */
-static struct barrier *set_up(struct gateway *gateway, struct barrier_id id)
+struct barrier *gateway_set_up(struct gateway *gateway, struct barrier_id id)
 {
     if (gateway->barrier_count == gateway->barrier_capacity) {
         uint32_t capacity = gateway->barrier_capacity ? 2 * gateway->barrier_capacity : 2;
@@ -296,7 +296,7 @@ bool gateway_call(struct gateway *gateway, const struct gateway_call *call, stru
     }
     uint32_t place = gateway->places[index_of(call->barrier)];
     struct barrier *barrier =
-        place ? &gateway->barriers[place - 1] : set_up(gateway, call->barrier);
+        place ? &gateway->barriers[place - 1] : gateway_set_up(gateway, call->barrier);
     if (!barrier)
         return refuse(gateway, MISUSE_NO_MEMORY, call, lanes);
 

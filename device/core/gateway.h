@@ -78,5 +78,7 @@ void gateway_reset(struct gateway *gateway, uint32_t width);
 bool gateway_call(struct gateway *gateway, const struct gateway_call *call, struct lanes lanes);
 bool gateway_return(struct gateway *gateway, struct lanes lanes);
 
+/* Adds a barrier that has not been used. NULL if memory runs out. */
+struct barrier *gateway_set_up(struct gateway *gateway, struct barrier_id id);
 /* NULL if it has not been used. */
 const struct barrier *gateway_barrier(const struct gateway *gateway, struct barrier_id id);

@@ -1,0 +1,24 @@
+/* Takes what a call of vector code has done to the scheduler. */
+#pragma once
+
+#include "device/engines/vector/moves.h"
+#include "device/progress/work_group.h"
+
+static inline struct entry entry_after(const struct stop *stop)
+{
+    return (struct entry){stop->lanes, stop->op + (stop->kind != STOP_INTERRUPTED),
+                          stop->sub_group};
+}
+
+static inline bool is_turn_stop(const struct kernel_code *code, const struct stop *stop)
+{
+    return stop->kind == STOP_REACHED && code->module->ops[stop->op]->code == IR_TURN;
+}
+
+bool has_turn_stop(const struct kernel_code *code, const struct frame *frame);
+
+/* These return false if the scheduler refuses. The first takes the lanes that are no longer in the
+ * work-group's `live`, and the second all stops but those at turn ops. */
+bool take_returns(struct work_group *group, const struct call *call);
+bool take_stops(const struct kernel_code *code, const struct frame *frame,
+                struct scheduler *scheduler);
