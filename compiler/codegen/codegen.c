@@ -172,6 +172,11 @@ static void build_functions(struct generation *generation)
         emit_run_entry(e);
         promote_variables(e);
     }
+    for (uint32_t i = 0; i < e->plan->functions.count; i++)
+        if (e->plan->functions.items[i].entry) {
+            emit_function(e, i);
+            promote_variables(e);
+        }
     optimise(generation);
     if (generation->error)
         return;

@@ -47,7 +47,7 @@ struct emitter {
     LLVMValueRef behind, next_segment, stopped, live; /* allocas */
     LLVMValueRef hidden_masks[16];                    /* see spread_rows */
     unsigned lane_loads;                              /* that load_fours has been asked for */
-    bool whole_group;
+    bool whole_group, is_in_call;
     uint32_t function_stamp;
 
     /* One sub-group's way through a segment. */
@@ -126,6 +126,7 @@ LLVMValueRef lane_of(struct emitter *e, const struct ir_op *op, LLVMValueRef lan
 void define_vector(struct emitter *e, const struct ir_op *op, LLVMValueRef vector);
 void define_rows(struct emitter *e, const struct ir_op *op, const LLVMValueRef *bases,
                  unsigned count);
+void publish_scalars(struct emitter *e, const struct ir_op *op);
 void emit_pure(struct emitter *e, const struct ir_op *op);
 void get_scalars(struct emitter *e, const struct ir_op *op, const struct shape *as,
                  LLVMValueRef *scalars);
@@ -227,7 +228,14 @@ void enter_block(struct emitter *e, struct ir_block *block, LLVMValueRef mask);
 void pass_control(struct emitter *e, const struct pending *next);
 void emit_visits(struct emitter *e);
 
+/* calls.c */
+LLVMValueRef function_of(struct emitter *e, uint64_t index);
+void emit_call(struct emitter *e, const struct ir_op *call);
+void emit_handed_value(struct emitter *e, const struct ir_op *op);
+void emit_result(struct emitter *e, const struct ir_op *op);
+
 /* stops.c: leaving at a stall point, and coming back. */
+LLVMValueRef running_lanes(struct emitter *e);
 bool emit_stall_point(struct emitter *e, const struct ir_op *op);
 void emit_interrupt_check(struct emitter *e, const struct ir_op *op);
 void emit_trap(struct emitter *e, const struct ir_op *op);
@@ -248,6 +256,7 @@ void cut_long_blocks(struct emitter *e, LLVMValueRef function);
 /* functions.c */
 void emit_run_group(struct emitter *e);
 void emit_run_entry(struct emitter *e);
+void emit_function(struct emitter *e, uint64_t index);
 
 /* Straight-line code for each lane pays only while the kernel is small. */
 static inline bool has_room_to_unroll(const struct emitter *e)

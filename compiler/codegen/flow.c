@@ -120,7 +120,9 @@ static void emit_control(struct emitter *e, const struct ir_op *op)
     const struct ir_block *block = op->block;
     if (e->plan->variant.interruptible && block->loop && block->loop->latch == block)
         emit_interrupt_check(e, op);
-    if (op->code == IR_BRANCH)
+    if (function_after(block))
+        pass_control(e, e->visit->pending);
+    else if (op->code == IR_BRANCH)
         emit_branch(e, op);
     else if (op->code == IR_JUMP)
         jump(e, block->successors[0]);
@@ -143,7 +145,12 @@ static bool emit_op(struct emitter *e, const struct ir_op *op)
     case IR_FENCE:          emit_fence(e, op); break;
     case IR_PRINT:          emit_print(e, op); break;
     case IR_TRAP:           emit_trap(e, op); break;
-    case IR_NOTE:           break;
+    case IR_NOTE:
+    case IR_FUNCTION:       break;
+    case IR_CALL:           emit_call(e, op); break;
+    case IR_ARGUMENT:
+    case IR_RETURNED:       emit_handed_value(e, op); break;
+    case IR_RESULT:         emit_result(e, op); break;
     case IR_BALLOT:
     case IR_SHUFFLE:
     case IR_REDUCE:

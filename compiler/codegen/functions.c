@@ -16,10 +16,16 @@ static void add_text_attribute(struct emitter *e, const char *key, const char *v
         LLVMCreateStringAttribute(e->context, key, strlen(key), value, strlen(value)));
 }
 
-static void open_function(struct emitter *e, const char *name, LLVMTypeRef *types, unsigned count)
+static LLVMValueRef export_function(struct emitter *e, const char *name, LLVMTypeRef *types,
+                                    unsigned count)
 {
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(e->context), types, count, false);
-    e->function = LLVMAddFunction(e->module, name, type);
+    return LLVMAddFunction(e->module, name, type);
+}
+
+static void open_function(struct emitter *e, LLVMValueRef function)
+{
+    e->function = function;
     add_attribute(e->function, LLVMAttributeFunctionIndex, "nounwind", 0);
     add_attribute(e->function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
     add_attribute(e->function, 1, "dereferenceable", sizeof(struct frame));
@@ -192,7 +198,7 @@ static void dispatch_group(struct emitter *e, const struct group *group)
 
 void emit_run_group(struct emitter *e)
 {
-    open_function(e, RUN_GROUP_SYMBOL, TYPES(e->pointer, e->i32), 2);
+    open_function(e, export_function(e, RUN_GROUP_SYMBOL, TYPES(e->pointer, e->i32), 2));
     e->whole_group = true;
     e->next_segment = new_alloca(e, e->i32);
     e->stopped = new_alloca(e, e->i1);
@@ -217,10 +223,28 @@ void emit_run_group(struct emitter *e)
     LLVMBuildRetVoid(e->builder);
 }
 
+void emit_function(struct emitter *e, uint64_t index)
+{
+    const struct function_plan *function = &e->plan->functions.items[index];
+    open_function(e, function_of(e, index));
+    e->whole_group = false;
+    e->is_in_call = true;
+    e->registers = LLVMGetParam(e->function, 1);
+    e->sub_group = to_width(e, LLVMGetParam(e->function, 2), e->i64, false);
+    e->start_mask = mask_from_bits(e, LLVMGetParam(e->function, 3));
+    e->end = new_block(e);
+    open_segment(e, &function->segment);
+    enter_block(e, function->entry, e->start_mask);
+    emit_visits(e);
+    LLVMPositionBuilderAtEnd(e->builder, e->end);
+    LLVMBuildRetVoid(e->builder);
+}
+
 void emit_run_entry(struct emitter *e)
 {
     const struct segment *segment = &e->plan->entry_segment;
-    open_function(e, RUN_ENTRY_SYMBOL, TYPES(e->pointer, e->i32, e->i32, e->i64), 4);
+    open_function(
+        e, export_function(e, RUN_ENTRY_SYMBOL, TYPES(e->pointer, e->i32, e->i32, e->i64), 4));
     e->whole_group = false;
     e->sub_group = to_width(e, LLVMGetParam(e->function, 2), e->i64, false);
     e->registers = advance(e, register_file(e), e->sub_group, sub_group_registers(e->plan, 1));

@@ -13,7 +13,7 @@ static LLVMValueRef word_of(struct emitter *e, LLVMValueRef value)
 }
 
 /* Of the lanes that are running, as a word. */
-static LLVMValueRef running_lanes(struct emitter *e)
+LLVMValueRef running_lanes(struct emitter *e)
 {
     if (!e->whole_group && e->mask == e->start_mask)
         return LLVMGetParam(e->function, 3);
@@ -233,7 +233,8 @@ static void leave_if(struct emitter *e, LLVMValueRef condition, const struct ir_
     LLVMBasicBlockRef stop = new_block(e), onward = new_block(e);
     branch_seldom(e, condition, stop, onward);
     LLVMPositionBuilderAtEnd(e->builder, stop);
-    record_stop(e, op, kind);
+    if (!e->is_in_call) /* the caller finds the interrupt too */
+        record_stop(e, op, kind);
     LLVMBuildRetVoid(e->builder);
     LLVMPositionBuilderAtEnd(e->builder, onward);
 }

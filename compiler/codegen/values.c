@@ -235,7 +235,7 @@ void define_vector(struct emitter *e, const struct ir_op *op, LLVMValueRef vecto
         put_vector(e, op, vector);
 }
 
-static void publish_scalars(struct emitter *e, const struct ir_op *op)
+void publish_scalars(struct emitter *e, const struct ir_op *op)
 {
     e->held[op->id].scalars_stamp = e->stamp;
     if (plan_of(e, op)->leaves_block)

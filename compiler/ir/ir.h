@@ -1,4 +1,4 @@
-/* SIMT IR: SSA over one lane's scalar values. A module is one kernel with every call inlined. A
+/* SIMT IR: SSA over one lane's scalar values. A module is one kernel and its functions. A
  * program's interface is a list of signatures and the variables that its kernels share. */
 #pragma once
 
@@ -20,6 +20,7 @@ enum ir_opcode {
 #define IR_SOURCE_OPS IR_CONSTANT... IR_WIDTH
 #define IR_ARITHMETIC_OPS IR_ADD... IR_SPACE_OF
 #define IR_OTHER_OPS IR_PHI... IR_RETURN
+#define IR_CALL_OPS IR_FUNCTION... IR_RETURNED
 #define IR_GATEWAY_OPS IR_BARRIER... IR_COUNTED_SYNC
 
 enum ir_effect {

@@ -161,7 +161,7 @@ static bool fits_letter(char letter, enum ir_type type, enum ir_type *bound)
     if (type == IR_VOID || ((letter == 'I' || letter == 'J') && !ir_is_integer(type)) ||
         ((letter == 'F' || letter == 'G') && !ir_is_float(type)))
         return false;
-    if (!bound[letter - 'A'])
+    if (letter == 'A' || !bound[letter - 'A'])
         bound[letter - 'A'] = type;
     return bound[letter - 'A'] == type;
 }

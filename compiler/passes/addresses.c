@@ -223,10 +223,33 @@ static bool give_to_operands(const struct ir_op *op, struct address *addresses)
     return changed;
 }
 
+static struct function_plan *function_numbered(struct vector_plan *plan, uint64_t number)
+{
+    while (plan->functions.count <= number)
+        LIST_PUSH(plan->module->arena, plan->functions, (struct function_plan){0});
+    return &plan->functions.items[number];
+}
+
+static void find_calls(struct vector_plan *plan)
+{
+    plan->functions.count = 0;
+    IR_EACH_BLOCK (block, plan->module) {
+        if (function_after(block))
+            function_numbered(plan, function_after(block)->immediate)->entry = block->successors[0];
+        IR_EACH_OP (op, block) {
+            op_list *calls =
+                op->code == IR_CALL ? &function_numbered(plan, op->immediate)->calls : NULL;
+            if (calls)
+                LIST_PUSH(plan->module->arena, *calls, op);
+        }
+    }
+}
+
 bool find_addresses(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
     ir_number(module);
+    find_calls(plan);
     struct address *addresses = ARENA_NEW(module->arena, struct address, module->op_count);
     plan->addresses = addresses;
     /* Only a loop's phi has an operand that comes after it, and neither rule looks through that. */

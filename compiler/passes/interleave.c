@@ -3,52 +3,74 @@
  * One whose address escapes keeps each lane's copy in one piece. */
 #include "compiler/passes/pass.h"
 
-struct variable_use {
+/* Pointers that may stand for one another, through a choice or a call, with their variables. */
+struct family {
+    struct family *head;          /* NULL in the one that speaks for all */
+    const struct ir_op *variable; /* any of them */
     bool escapes;
     uint32_t accesses[9]; /* by the size of a component */
     uint32_t alignment;   /* that the least aligned component is short of its size at, or 0 */
 };
 
-/* The private variable that the op points into, or NULL. */
-static const struct ir_op *variable_of(const struct vector_plan *plan, const struct ir_op *op)
+struct families {
+    const struct vector_plan *plan;
+    struct family *by_op, *by_variable;
+};
+
+static struct family *head_of(struct family *family)
 {
-    const struct ir_op *object = plan->addresses[op->id].object;
-    bool is_private = object && object->code == IR_VARIABLE &&
-                      plan->module->variables.items[object->immediate].space == IR_PRIVATE;
-    return is_private ? object : NULL;
+    for (; family->head; family = family->head)
+        family->head = family->head->head ?: family->head;
+    return family;
 }
 
-static bool all_point_into(const struct vector_plan *plan, const struct ir_op *op, uint64_t index)
+static struct family *family_of(const struct families *families, const struct ir_op *op)
 {
-    for (unsigned i = 0; i < op->operand_count; i++) {
-        const struct ir_op *operand = op->operands[i], *variable = variable_of(plan, operand);
-        if (operand->type == IR_PTR && operand->code != IR_UNDEFINED &&
-            (!variable || variable->immediate != index))
-            return false;
-    }
-    return true;
+    return head_of(op->code == IR_VARIABLE ? &families->by_variable[op->immediate]
+                                           : &families->by_op[op->id]);
 }
 
-static void note_use(const struct vector_plan *plan, struct variable_use *uses,
-                     const struct ir_op *op, unsigned operand)
+static void unite(const struct families *families, const struct ir_op *a, const struct ir_op *b)
 {
-    const struct ir_op *variable = variable_of(plan, op->operands[operand]);
-    if (!variable)
-        return;
-    struct variable_use *use = &uses[variable->immediate];
+    struct family *first = family_of(families, a), *second = family_of(families, b);
+    if (first != second && b->type == IR_PTR && b->code != IR_UNDEFINED)
+        first->head = second;
+}
+
+static void find_relatives(const struct families *families, const struct ir_op *op)
+{
+    for (unsigned i = 0; i < op->operand_count; i++)
+        if (passes_pointer_on(op) || op->code == IR_COMPARE)
+            unite(families, op, op->operands[i]);
+    if (op->code == IR_ARGUMENT)
+        LIST_EACH (call, *calls_for(families->plan, op))
+            unite(families, op, (*call)->operands[op->immediate]);
+}
+
+static void note_source(const struct families *families, const struct ir_op *op)
+{
+    const struct ir_module *module = families->plan->module;
+    struct family *family = family_of(families, op);
+    if (op->code == IR_VARIABLE && module->variables.items[op->immediate].space == IR_PRIVATE)
+        family->variable = op;
+    else if (op->type == IR_PTR && op->code != IR_ARGUMENT)
+        family->escapes |= !passes_pointer_on(op);
+}
+
+static void note_use(const struct families *families, const struct ir_op *op, unsigned operand)
+{
+    struct family *family = family_of(families, op->operands[operand]);
     if ((op->code == IR_LOAD || op->code == IR_STORE) && operand == 0) {
         unsigned size = ir_bytes(ir_access_type(op));
-        use->accesses[size] += op->components;
-        if (op->immediate < size && (!use->alignment || op->immediate < use->alignment))
-            use->alignment = op->immediate ? op->immediate : 1;
-    } else if (passes_pointer_on(op) || op->code == IR_COMPARE) {
-        use->escapes |= !all_point_into(plan, op, variable->immediate);
+        family->accesses[size] += op->components;
+        if (op->immediate < size && (!family->alignment || op->immediate < family->alignment))
+            family->alignment = op->immediate ? op->immediate : 1;
     } else {
-        use->escapes = true;
+        family->escapes |= !passes_pointer_on(op) && op->code != IR_COMPARE && op->code != IR_CALL;
     }
 }
 
-static unsigned choose_granule(const struct variable_use *use)
+static unsigned choose_granule(const struct family *use)
 {
     unsigned granule = 4;
     for (unsigned size = 1; size <= 8; size *= 2)
@@ -168,27 +190,31 @@ static void rewrite_access(struct rewrite *rewrite)
 bool interleave_private(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    struct variable_use *uses =
-        ARENA_NEW(module->arena, struct variable_use, module->variables.count);
-    op_list users = {0};
-    IR_EACH_BLOCK (block, module)
-        IR_EACH_OP (op, block) {
-            for (unsigned i = 0; i < op->operand_count; i++)
-                note_use(plan, uses, op, i);
-            if ((op->code == IR_OFFSET || ir_is_access(op)) && variable_of(plan, op->operands[0]))
-                LIST_PUSH(module->arena, users, op);
-        }
+    struct families families = {plan, ARENA_NEW(module->arena, struct family, module->op_count),
+                                ARENA_NEW(module->arena, struct family, module->variables.count)};
+    for (uint32_t id = 0; id < module->op_count; id++)
+        find_relatives(&families, module->ops[id]);
+    for (uint32_t id = 0; id < module->op_count; id++) {
+        const struct ir_op *op = module->ops[id];
+        note_source(&families, op);
+        for (unsigned i = 0; i < op->operand_count; i++)
+            if (op->operands[i]->type == IR_PTR)
+                note_use(&families, op, i);
+    }
 
     bool changed = false;
-    LIST_EACH (user, users) {
-        struct ir_op *op = *user;
-        uint32_t variable = variable_of(plan, op->operands[0])->immediate;
-        if (uses[variable].escapes)
+    for (uint32_t id = 0, count = module->op_count; id < count; id++) {
+        struct ir_op *op = module->ops[id];
+        const struct family *family = family_of(&families, ir_is_access(op) ? op->operands[0] : op);
+        if (family->escapes || !family->variable)
             continue;
-        unsigned granule = plan->privates[variable].stride = choose_granule(&uses[variable]);
-        if (op->code == IR_OFFSET)
+        unsigned granule = choose_granule(family);
+        uint32_t variable = family->variable->immediate;
+        if (op->code == IR_VARIABLE)
+            plan->privates[op->immediate].stride = granule;
+        else if (op->code == IR_OFFSET)
             op->immediate *= plan->width;
-        else
+        else if (ir_is_access(op))
             rewrite_access(
                 &(struct rewrite){ir_before(module, op), op, variable, granule, plan->width});
         changed = true;

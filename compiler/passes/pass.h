@@ -76,6 +76,13 @@ static inline struct ir_block *block_before(const struct ir_block *header)
     return header->predecessors.items[header->predecessors.items[0] == header->latch];
 }
 
+/* The calls that give an argument op its values. */
+static inline const op_list *calls_for(const struct vector_plan *plan, const struct ir_op *argument)
+{
+    return &plan->functions.items[function_after(argument->block->predecessors.items[0])->immediate]
+                .calls;
+}
+
 /* Where an operand is read: for a phi, at the end of a predecessor. */
 static inline struct ir_block *block_of_use(const struct ir_op *user, unsigned operand)
 {

@@ -84,6 +84,12 @@ struct segment {
     bool has_stops;            /* at other than convergent barriers */
 };
 
+struct function_plan {
+    struct ir_block *entry; /* NULL if it has been inlined */
+    op_list calls;
+    struct segment segment;
+};
+
 struct private_plan {
     uint64_t offset; /* in the sub-group's part of the register file */
     uint64_t stride; /* between neighbouring lanes */
@@ -115,12 +121,28 @@ struct vector_plan {
 
     LIST(struct segment) group_segments; /* the kernel's start, then one per convergent barrier */
     struct segment entry_segment;        /* after all other stall points */
+    LIST(struct function_plan) functions;
 
     /* A sub-group's part of the register file. */
-    uint64_t scalars_offset; /* 8 bytes for each scalar kept at a convergent barrier */
-    uint32_t record_words;   /* for those kept at other stall points; 0 if there are none */
+    uint64_t scalars_offset;  /* 8 bytes for each scalar kept at a convergent barrier */
+    uint32_t record_words;    /* for those kept at other stall points; 0 if there are none */
+    uint64_t exchange_offset; /* of the arguments and results of calls */
     uint64_t sub_group_bytes;
 };
+
+/* From one argument or result to the next: a vector, and then scalars. */
+static inline uint64_t exchange_stride(const struct vector_plan *plan)
+{
+    return round_up(8UL * (plan->width + MAX_SCALARS), CACHE_LINE);
+}
+
+/* The op that says which function starts after the block, or NULL. Lanes that come to such a block
+ * have returned. */
+static inline struct ir_op *function_after(const struct ir_block *block)
+{
+    struct ir_op *condition = block->last->code == IR_BRANCH ? block->last->operands[0] : NULL;
+    return condition && condition->code == IR_FUNCTION ? condition : NULL;
+}
 
 static inline const struct target *target_of(const struct vector_plan *plan)
 {

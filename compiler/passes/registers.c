@@ -65,17 +65,27 @@ static void place_vectors(struct vector_plan *plan)
     }
 }
 
-/* Returns the greatest alignment. */
+static void place_exchange(struct vector_plan *plan)
+{
+    uint64_t most = 0;
+    for (uint32_t id = 0; plan->functions.count && id < plan->module->op_count; id++) {
+        const struct ir_op *op = plan->module->ops[id];
+        if ((op->code == IR_CALL || op->code == IR_RESULT) && op->operand_count > most)
+            most = op->operand_count;
+    }
+    plan->exchange_offset = take(plan, most * exchange_stride(plan), CACHE_LINE);
+}
+
+/* Returns the greatest alignment. Interleaving needs them a whole number of granules apart. */
 static uint64_t place_variables(struct vector_plan *plan)
 {
-    uint64_t most = 2 * CACHE_LINE;
+    uint64_t most = 2 * CACHE_LINE, least = 8UL * plan->width;
     for (uint32_t i = 0; i < plan->module->variables.count; i++) {
         struct private_plan *variable = &plan->privates[i];
         uint64_t alignment = plan->module->variables.items[i].alignment;
         if (!variable->bytes)
             continue;
-        variable->offset =
-            take(plan, variable->bytes, alignment > CACHE_LINE ? alignment : CACHE_LINE);
+        variable->offset = take(plan, variable->bytes, alignment > least ? alignment : least);
         most = alignment > most ? alignment : most;
     }
     return most;
@@ -85,6 +95,7 @@ bool lay_out_registers(struct vector_plan *plan)
 {
     place_scalars(plan);
     place_vectors(plan);
+    place_exchange(plan);
     uint64_t alignment = place_variables(plan);
     take(plan, 0, alignment);
     /* Parts a whole page apart would compete for the same sets of the cache. */

@@ -53,6 +53,8 @@ void find_rewritten_loads(struct vector_plan *plan)
         IR_EACH_OP (op, block) {
             if (ir_is_access(op) && ir_access_writes(op))
                 written[block->id] |= variables_of(plan, op);
+            if (op->code == IR_CALL)
+                written[block->id] = UINT64_MAX;
             plan->communicates |= ir_communicates(op);
         }
     spread(plan, written, false);

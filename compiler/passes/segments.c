@@ -17,7 +17,7 @@ static struct ir_block *find_same_lanes(const struct vector_plan *plan, struct i
         return NULL;
     for (uint32_t id = first->id; id < block->id; id++) {
         const struct ir_block *between = plan->module->blocks.items[id];
-        if (stall_of(plan, between))
+        if (stall_of(plan, between) || function_after(between))
             return NULL;
         for (unsigned i = 0; i < ir_successor_count(between); i++)
             if (between->successors[i]->id > block->id)
@@ -85,9 +85,10 @@ static void follow(struct planner *planner, const struct visit *visit)
     struct arena *arena = plan->module->arena;
     const struct ir_block *block = visit->block;
     const struct ir_op *stall = stall_of(plan, block);
-    if (visit->guarded || stall)
-        pass_on(planner, visit->pending, visit->leaks || stall, false);
-    if (stall && !may_fall_through(stall))
+    bool leaves = stall || function_after(block);
+    if (visit->guarded || leaves)
+        pass_on(planner, visit->pending, visit->leaks || leaves, false);
+    if (leaves && !(stall && may_fall_through(stall)))
         return;
 
     if (diverges(plan, block)) {
@@ -102,14 +103,15 @@ static void follow(struct planner *planner, const struct visit *visit)
     }
 }
 
-static struct segment plan_segment(struct planner *planner, op_list starts)
+/* It begins at `first` if there are no starts. */
+static struct segment plan_segment(struct planner *planner, op_list starts, struct ir_block *first)
 {
     struct vector_plan *plan = planner->plan;
     struct segment segment = {.starts = starts};
     planner->first = UINT32_MAX;
     planner->last = 0;
     if (!starts.count)
-        pass_on(planner, &(struct pending){plan->module->blocks.items[0], NULL}, false, true);
+        pass_on(planner, &(struct pending){first, NULL}, false, true);
     LIST_EACH (start, starts)
         pass_on(planner, &(struct pending){(*start)->block->successors[0], NULL}, false, true);
 
@@ -142,20 +144,24 @@ bool plan_segments(struct vector_plan *plan)
     }
 
     op_list others = {0};
-    LIST_PUSH(module->arena, plan->group_segments, plan_segment(&planner, others));
+    LIST_PUSH(module->arena, plan->group_segments,
+              plan_segment(&planner, others, module->blocks.items[0]));
+    LIST_EACH (function, plan->functions)
+        if (function->entry)
+            function->segment = plan_segment(&planner, others, function->entry);
     IR_EACH_BLOCK (block, module) {
         struct block_plan *facts = &plan->blocks[block->id];
         if (facts->convergent) {
             facts->segment = plan->group_segments.count;
             LIST_PUSH(module->arena, plan->group_segments,
-                      plan_segment(&planner, (op_list){&facts->stall, 1, 1}));
+                      plan_segment(&planner, (op_list){&facts->stall, 1, 1}, NULL));
         } else if (facts->stall) {
             LIST_PUSH(module->arena, others, facts->stall);
             plan->calls_gateway |= ir_effect_of(facts->stall) == EFFECT_GATEWAY;
         }
     }
     if (others.count)
-        plan->entry_segment = plan_segment(&planner, others);
+        plan->entry_segment = plan_segment(&planner, others, NULL);
     return true;
 }
 

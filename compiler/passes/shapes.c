@@ -13,6 +13,19 @@ struct sweep {
     bool again; /* something changed that this sweep has already passed */
 };
 
+/* What is left of a meet of shapes: the bounds are dropped, so that loops settle. */
+static struct shape settled(struct shape met, enum ir_type type, bool differs_in_group)
+{
+    struct shape result = shape_unknown(met.spread ? met.spread : SAME_IN_GROUP, type);
+    if (result.spread == SAME_IN_GROUP && differs_in_group)
+        result.spread = SAME_IN_SUB_GROUP;
+    result.offsets = met.offsets;
+    result.guessed = met.guessed;
+    result.rows_agree = result.spread == AFFINE && met.rows_agree;
+    result.zeros = met.zeros;
+    return result;
+}
+
 static struct shape shape_of_phi(struct vector_plan *plan, const struct ir_op *phi)
 {
     const struct block_plan *facts = &plan->blocks[phi->block->id];
@@ -22,14 +35,19 @@ static struct shape shape_of_phi(struct vector_plan *plan, const struct ir_op *p
     for (unsigned i = 0; i < phi->operand_count; i++)
         if (phi->operands[i]->code != IR_UNDEFINED)
             shape = shape_meet(plan, shape, *shape_of(plan, phi->operands[i]));
-    struct shape result = shape_unknown(shape.spread ? shape.spread : SAME_IN_GROUP, phi->type);
-    if (result.spread == SAME_IN_GROUP && facts->group_merges)
-        result.spread = SAME_IN_SUB_GROUP;
-    result.offsets = shape.offsets;
-    result.guessed = shape.guessed;
-    result.rows_agree = result.spread == AFFINE && shape.rows_agree;
-    result.zeros = shape.zeros;
-    return result;
+    return settled(shape, phi->type, facts->group_merges);
+}
+
+/* Only a call in a loop with no way out can come after its function. */
+static struct shape shape_of_argument(struct vector_plan *plan, const struct ir_op *argument)
+{
+    struct shape shape = *shape_of(plan, argument);
+    LIST_EACH (call, *calls_for(plan, argument))
+        shape =
+            (*call)->id > argument->id
+                ? shape_unknown(VARYING, argument->type)
+                : shape_meet(plan, shape, *shape_of(plan, (*call)->operands[argument->immediate]));
+    return settled(shape, argument->type, true);
 }
 
 static struct shape shape_of_read(struct vector_plan *plan, const struct ir_op *op)
@@ -51,6 +69,8 @@ static struct shape shape_by_own_rule(struct vector_plan *plan, const struct ir_
 {
     if (op->code == IR_PHI)
         return shape_of_phi(plan, op);
+    if (op->code == IR_ARGUMENT)
+        return shape_of_argument(plan, op);
     if (op->code == IR_SHUFFLE)
         return shape_unknown(
             is_uniform(shape_of(plan, op->operands[1])) ? SAME_IN_SUB_GROUP : VARYING, op->type);

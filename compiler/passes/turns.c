@@ -91,8 +91,8 @@ static bool only_repeats(const struct ir_module *module, const struct ir_block *
     bool loads = false, stores = false;
     for (uint32_t id = header->id; id <= header->latch->id; id++)
         IR_EACH_OP (op, module->blocks.items[id]) {
-            loads |= op->code == IR_LOAD;
-            stores |= op->code == IR_STORE;
+            loads |= op->code == IR_LOAD || op->code == IR_CALL;
+            stores |= op->code == IR_STORE || op->code == IR_CALL;
             if ((loads && stores) || ir_effect_of(op) == EFFECT_LANES || op->code == IR_ATOMIC ||
                 op->code == IR_PRINT || op->code == IR_TURN)
                 return false;

@@ -1,5 +1,5 @@
-/* Walks the calls below each kernel. Every call is inlined later, so recursion and a size that
- * would explode are found here, before any time is spent on them. */
+/* Walks the calls below each kernel. Most are inlined later, so recursion and a size that would
+ * explode are found here, before any time is spent on them. */
 #include "compiler/front/calls/calls.h"
 
 #include "compiler/front/calls/substitutes.h"
@@ -7,7 +7,8 @@
 #include "compiler/front/common/llvm.h"
 #include "compiler/front/common/mangling.h"
 
-enum { MOST_INSTRUCTIONS = 2000000, DEEPEST_CALL = 500 };
+/* The interpreter inlines even those calls that the compiler keeps. */
+enum { MOST_COMPILED = 2000000, MOST_INLINED = 30000000, DEEPEST_CALL = 500 };
 
 static const char *user_name(struct front *front, LLVMValueRef function)
 {
@@ -59,9 +60,7 @@ static void walk_call(struct call_graph *graph, struct function *caller, LLVMVal
     accumulate(&caller->instructions, callee->instructions);
     accumulate(&caller->private_bytes, callee->private_bytes);
     caller->traits |= callee->traits;
-    if (callee->stamp != caller)
-        LIST_PUSH(front->scratch, caller->callees, callee);
-    callee->stamp = caller;
+    LIST_PUSH(front->scratch, caller->callees, callee);
 }
 
 /* Scalars and vectors that have a variable of their own will be values, and count for nothing. */
@@ -75,6 +74,9 @@ static void walk_instruction(struct front *front, struct function *function,
             accumulate(&function->private_bytes, LLVMABISizeOfType(front->layout, type));
     } else if (!address || !LLVMIsAAllocaInst(address)) {
         accumulate(&function->instructions, 1);
+        function->own_instructions++;
+        if (function->from_unit && LLVMIsAUnreachableInst(instruction))
+            function->traits |= NEEDS_INLINING;
         if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
             LLVMIsAFenceInst(instruction) ||
             (address && (LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction))))
@@ -96,7 +98,9 @@ static struct function *walk(struct call_graph *graph, LLVMValueRef value, unsig
     if (function->primitive.kind == PRIMITIVE_OP)
         function->traits = ir_op_infos[function->primitive.code].traits;
     else if (starts_with(name_of(value), "llvm.") && strstr(name_of(value), "trap"))
-        function->traits = SEES_GROUPS; /* its report names work-items */
+        function->traits = SEES_GROUPS | NEEDS_INLINING; /* its report names work-items */
+    else if (function->primitive.kind == PRIMITIVE_IMAGE_VIEW)
+        function->traits = NEEDS_INLINING;
     else if (!function->primitive.kind && !LLVMGetIntrinsicID(value) &&
              !provide_body(&graph->library, value))
         function->traits = UNUSUAL;
@@ -144,10 +148,16 @@ struct call_graph *load_kernels(struct front *front, struct bytes unit, const ch
             LLVMGetLinkage(value) != LLVMExternalLinkage)
             continue;
         struct function *function = walk(graph, value, 0);
-        if (function->instructions > MOST_INSTRUCTIONS)
+        if (function->instructions > MOST_INLINED)
             fail(front, BUILD_FAILED,
                  "the kernel '%s' has over %d instructions once its calls are inlined",
-                 name_of(value), MOST_INSTRUCTIONS);
+                 name_of(value), MOST_INLINED);
+        if (function->instructions > MOST_COMPILED &&
+            keep_calls(graph, function, MOST_COMPILED) > MOST_COMPILED)
+            fail(front, BUILD_FAILED,
+                 "the kernel '%s' has over %d instructions once the calls that cannot stay are "
+                 "inlined",
+                 name_of(value), MOST_COMPILED);
         LIST_PUSH(front->scratch, graph->kernels, function);
     }
     EACH_GLOBAL (variable, front->module)

@@ -1,4 +1,4 @@
-/* Calls of primitives, which are all the calls that remain but those of LLVM's intrinsics. */
+/* Calls of primitives, and of the functions that were not inlined. */
 #include "compiler/front/common/mangling.h"
 #include "compiler/front/import/importer.h"
 #include "compiler/front/optimize/optimize.h"
@@ -181,6 +181,21 @@ static struct primitive called_primitive(struct importer *importer, LLVMValueRef
     return found;
 }
 
+static struct value call_function(struct importer *importer, LLVMValueRef call, uint64_t number)
+{
+    LIST(struct ir_op *) parts = {0};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        struct value argument = operand_of(importer, call, i);
+        for (unsigned part = 0; part < argument.count; part++)
+            LIST_PUSH(importer->front->scratch, parts, argument.parts[part]);
+    }
+    ir_emit(&importer->builder, IR_CALL, IR_VOID, number, parts.count, parts.items);
+    struct value value = new_value(importer, LLVMTypeOf(call));
+    for (unsigned i = 0; i < value.count; i++)
+        value.parts[i] = ir_emit(&importer->builder, IR_RETURNED, value.types[i].type, i, 0, NULL);
+    return value;
+}
+
 struct value import_call(struct importer *importer, LLVMValueRef call)
 {
     LLVMValueRef function = callee_of(call);
@@ -190,6 +205,9 @@ struct value import_call(struct importer *importer, LLVMValueRef call)
                                   : "a call through a pointer");
     if (LLVMGetIntrinsicID(function))
         return import_intrinsic(importer, call);
+    uintptr_t number = (uintptr_t)map_get(&importer->function_numbers, function);
+    if (number)
+        return call_function(importer, call, number - 1);
     struct primitive primitive = called_primitive(importer, function);
     struct ir_op *result = NULL;
     switch (primitive.kind) {

@@ -17,6 +17,8 @@ struct blocks {
     struct ir_block **starts; /* by the order of LLVM's block */
     LIST(uint32_t) origins;   /* by the id of ours: the order of LLVM's */
     bool has_passed_trial;
+    struct ir_block *exit; /* where it returns to; NULL in a kernel that keeps no call */
+    struct value result;   /* of a function: phis at its exit */
 };
 
 struct switch_case {
@@ -111,9 +113,9 @@ static void import_branch(const struct blocks *blocks, LLVMValueRef instruction)
 }
 
 /* Its operands follow once every block has all its predecessors. */
-static struct value start_phi(struct importer *importer, LLVMValueRef instruction)
+static struct value start_phi(struct importer *importer, LLVMTypeRef type)
 {
-    struct value value = new_value(importer, LLVMTypeOf(instruction));
+    struct value value = new_value(importer, type);
     for (unsigned i = 0; i < value.count; i++)
         value.parts[i] = ir_emit(&importer->builder, IR_PHI, value.types[i].type, 0, 0, NULL);
     return value;
@@ -144,6 +146,21 @@ static void finish_phi(const struct blocks *blocks, LLVMValueRef instruction,
     }
 }
 
+/* `instruction` is a ret, or else gives no value. */
+static void import_return(const struct blocks *blocks, LLVMValueRef instruction)
+{
+    struct importer *importer = blocks->importer;
+    for (unsigned i = 0; i < blocks->result.count; i++)
+        ir_add_operand(importer->module, blocks->result.parts[i],
+                       LLVMIsAReturnInst(instruction)
+                           ? operand_of(importer, instruction, 0).parts[i]
+                           : unused_part(importer, blocks->result.types[i].type));
+    if (blocks->exit)
+        ir_jump(&importer->builder, blocks->exit);
+    else
+        ir_emit(&importer->builder, IR_RETURN, IR_VOID, 0, 0, NULL);
+}
+
 static void import_instruction(const struct blocks *blocks, LLVMValueRef instruction)
 {
     struct importer *importer = blocks->importer;
@@ -151,7 +168,7 @@ static void import_instruction(const struct blocks *blocks, LLVMValueRef instruc
     switch (code) {
     case LLVMRet:
     case LLVMUnreachable:
-        ir_emit(&importer->builder, IR_RETURN, IR_VOID, 0, 0, NULL);
+        import_return(blocks, instruction);
         break;
     case LLVMBr:
         import_branch(blocks, instruction);
@@ -162,7 +179,7 @@ static void import_instruction(const struct blocks *blocks, LLVMValueRef instruc
     case LLVMAlloca: /* becomes a variable when it is first used */
         break;
     case LLVMPHI:
-        define(importer, instruction, start_phi(importer, instruction));
+        define(importer, instruction, start_phi(importer, LLVMTypeOf(instruction)));
         break;
     case LLVMCall:
         define(importer, instruction, import_call(importer, instruction));
@@ -195,7 +212,7 @@ static void import_or_trap(const struct blocks *blocks, LLVMValueRef instruction
     importer->builder = builder;
     ir_emit(&importer->builder, IR_TRAP, IR_VOID, 0, 0, NULL);
     if (LLVMIsATerminatorInst(instruction))
-        ir_emit(&importer->builder, IR_RETURN, IR_VOID, 0, 0, NULL);
+        import_return(blocks, instruction);
     else if (!is_kind(LLVMTypeOf(instruction), LLVMVoidTypeKind))
         define(importer, instruction, value_of(importer, LLVMGetUndef(LLVMTypeOf(instruction))));
 }
@@ -224,12 +241,12 @@ static void import_block(struct blocks *blocks, const struct flow_block *block)
     note_origins(blocks, block->order);
 }
 
-static void import_body(struct importer *importer, LLVMValueRef kernel, bool has_passed_trial)
+/* Returns its first block. */
+static struct ir_block *import_body(struct blocks blocks, LLVMValueRef function)
 {
+    struct importer *importer = blocks.importer;
     struct arena *arena = importer->front->scratch;
-    struct blocks blocks = {.importer = importer,
-                            .flow = find_blocks(arena, kernel),
-                            .has_passed_trial = has_passed_trial};
+    blocks.flow = find_blocks(arena, function);
     uint32_t count = blocks.flow->blocks.count;
     blocks.starts = ARENA_NEW(arena, struct ir_block *, count);
     for (uint32_t order = 0; order < count; order++) {
@@ -244,8 +261,65 @@ static void import_body(struct importer *importer, LLVMValueRef kernel, bool has
         for (LLVMValueRef phi = LLVMGetFirstInstruction((*block)->value); LLVMIsAPHINode(phi);
              phi = LLVMGetNextInstruction(phi))
             finish_phi(&blocks, phi, incoming);
-    importer->builder = ir_at_end(importer->module, importer->module->blocks.items[0]);
-    ir_jump(&importer->builder, blocks.starts[0]);
+    return blocks.starts[0];
+}
+
+/* Hangs the function on the block `before`, and returns the block that follows both. */
+static struct ir_block *import_function(struct importer *importer, LLVMValueRef function,
+                                        uint64_t number, struct ir_block *before)
+{
+    struct ir_module *module = importer->module;
+    struct ir_block *entry = ir_new_block(module), *after = ir_new_block(module);
+    struct ir_builder *builder = &importer->builder;
+    *builder = ir_at_end(module, before);
+    ir_branch(builder, ir_emit(builder, IR_FUNCTION, IR_I1, number, 0, NULL), entry, after);
+
+    struct blocks blocks = {importer, .exit = ir_new_block(module)};
+    *builder = ir_at_end(module, blocks.exit);
+    blocks.result = start_phi(importer, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+    ir_emit(builder, IR_RESULT, IR_VOID, 0, blocks.result.count, blocks.result.parts);
+    ir_jump(builder, after);
+
+    *builder = ir_at_end(module, entry);
+    for (unsigned i = 0, index = 0; i < LLVMCountParams(function); i++) {
+        struct value value = new_value(importer, LLVMTypeOf(LLVMGetParam(function, i)));
+        for (unsigned part = 0; part < value.count; part++)
+            value.parts[part] =
+                ir_emit(builder, IR_ARGUMENT, value.types[part].type, index++, 0, NULL);
+        define(importer, LLVMGetParam(function, i), value);
+    }
+    struct ir_block *first = import_body(blocks, function);
+    *builder = ir_at_end(module, entry);
+    ir_jump(builder, first);
+    return after;
+}
+
+static void import_code(struct importer *importer, const struct call_graph *graph,
+                        const struct function *kernel, bool has_passed_trial)
+{
+    struct ir_module *module = importer->module;
+    LIST(LLVMValueRef) kept = {0};
+    for (uint32_t i = graph->reached.count; i-- > 0;)
+        if (graph->reached.items[i]->is_kept) {
+            LIST_PUSH(importer->front->scratch, kept, graph->reached.items[i]->value);
+            map_set(importer->front->scratch, &importer->function_numbers,
+                    graph->reached.items[i]->value, (void *)(uintptr_t)kept.count);
+        }
+    struct blocks blocks = {importer, .has_passed_trial = has_passed_trial,
+                            .exit = kept.count ? ir_new_block(module) : NULL};
+    struct ir_block *first = import_body(blocks, kernel->value), *last = blocks.exit;
+    for (uint32_t i = 0; i < kept.count; i++)
+        last = import_function(importer, kept.items[i], i, last);
+
+    struct ir_builder builder = ir_at_end(module, module->blocks.items[0]);
+    if (!last) {
+        ir_jump(&builder, first);
+        return;
+    }
+    /* The functions must seem reachable even if the kernel never returns. */
+    ir_branch(&builder, ir_emit(&builder, IR_NEVER, IR_I1, 0, 0, NULL), blocks.exit, first);
+    builder = ir_at_end(module, last);
+    ir_emit(&builder, IR_RETURN, IR_VOID, 0, 0, NULL);
 }
 
 static void import_parameter(struct importer *importer, LLVMValueRef kernel, unsigned index)
@@ -287,7 +361,7 @@ struct ir_module *import_kernel(struct front *front, struct bytes unit, const ch
     };
     for (unsigned i = 0; i < LLVMCountParams(kernel->value); i++)
         import_parameter(&importer, kernel->value, i);
-    import_body(&importer, kernel->value, kernel->traits & UNUSUAL && variant != &any_launch);
+    import_code(&importer, graph, kernel, kernel->traits & UNUSUAL && variant != &any_launch);
     read_initial_values(&importer.variables);
     tidy_module(&importer);
     return module;

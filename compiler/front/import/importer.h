@@ -32,7 +32,8 @@ struct importer {
     uint32_t first_new_op; /* the id of the first op that the instruction in hand has made */
     jmp_buf *dead_code;    /* where to go from what cannot be imported, if that can never run */
     struct map values, part_types, constants, primitives, unwritten;
-    struct map declared_spaces; /* from a pointer op to an LLVM value whose type names one */
+    struct map function_numbers; /* of those that stay calls, plus 1 */
+    struct map declared_spaces;  /* from a pointer op to an LLVM value whose type names one */
     struct variable_table variables;
     struct ir_op *scratch, *vendor_barriers, *print_arguments; /* variables, made on first use */
 

@@ -25,11 +25,14 @@ enum { UNROLL_ROUNDS = 4 };
 /* For each loop that it changes, LLVM visits all that follows from the loop's values. */
 enum { MOST_LOOPS_TO_CHANGE = 600 };
 
-static void mark_for_inlining(LLVMValueRef function)
+/* Vector code takes LLVM about a second for this many. The interpreter needs no machine code. */
+enum { WANTED_SIZE = 20000, WANTED_INTERPRETED_SIZE = 200000 };
+
+static void mark_for_inlining(LLVMValueRef function, bool inlines)
 {
     remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-    remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-    add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    remove_attribute(function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
+    add_attribute(function, LLVMAttributeFunctionIndex, inlines ? "alwaysinline" : "noinline", 0);
     LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
@@ -49,11 +52,13 @@ static bool gives_foreign_pointer(LLVMValueRef instruction)
 }
 
 /* Buffers that do not overlap are as good as `restrict`, if nothing else can point into them. */
-static void restrict_buffers(LLVMValueRef kernel)
+static void restrict_buffers(struct front *front, LLVMValueRef kernel)
 {
-    EACH_INSTRUCTION (instruction, kernel)
-        if (gives_foreign_pointer(instruction))
-            return;
+    EACH_FUNCTION (function, front->module)
+        if (function == kernel || LLVMGetFirstUse(function))
+            EACH_INSTRUCTION (instruction, function)
+                if (gives_foreign_pointer(instruction))
+                    return;
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
         if (is_kind(LLVMTypeOf(LLVMGetParam(kernel, i)), LLVMPointerTypeKind))
             add_attribute(kernel, i + 1, "noalias", 0);
@@ -72,30 +77,62 @@ static bool is_only_passed_on(LLVMValueRef parameter)
     return true;
 }
 
+static unsigned alignment_of_parameter(LLVMValueRef function, unsigned index)
+{
+    LLVMAttributeRef aligned =
+        LLVMGetEnumAttributeAtIndex(function, index + 1, attribute_kind("align"));
+    return aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
+}
+
+static void copy_struct_parameter(struct front *front, LLVMValueRef function, unsigned index)
+{
+    LLVMTypeRef type = by_value_type(function, index);
+    LLVMValueRef parameter = LLVMGetParam(function, index);
+    build_before(front, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    LLVMValueRef copy = LLVMBuildAlloca(front->builder, type, name_of(parameter));
+    unsigned least = LLVMGetAlignment(copy), alignment = alignment_of_parameter(function, index);
+    LLVMSetAlignment(copy, alignment > least ? alignment : least);
+    LLVMReplaceAllUsesWith(parameter, copy);
+    LLVMBuildMemCpy(front->builder, copy, least, parameter, least,
+                    long_constant(front, LLVMABISizeOfType(front->layout, type)));
+}
+
 /* All work-items share the launch's read-only copy of a struct. Each makes its own, which
  * instcombine removes again if it is never written. */
 static void share_struct_parameter(struct front *front, LLVMValueRef kernel, unsigned index)
 {
-    LLVMTypeRef type = by_value_type(kernel, index);
-    LLVMValueRef parameter = LLVMGetParam(kernel, index);
-    uint64_t size = LLVMABISizeOfType(front->layout, type);
-    LLVMAttributeRef aligned =
-        LLVMGetEnumAttributeAtIndex(kernel, index + 1, attribute_kind("align"));
-    unsigned alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : 1;
-    if (!is_only_passed_on(parameter) || alignment > BYTES_ALIGNMENT) {
-        build_before(front, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
-        LLVMValueRef copy = LLVMBuildAlloca(front->builder, type, name_of(parameter));
-        unsigned least = LLVMGetAlignment(copy);
-        LLVMSetAlignment(copy, alignment > least ? alignment : least);
-        LLVMReplaceAllUsesWith(parameter, copy);
-        LLVMBuildMemCpy(front->builder, copy, least, parameter, least, long_constant(front, size));
-    }
+    uint64_t size = LLVMABISizeOfType(front->layout, by_value_type(kernel, index));
+    if (!is_only_passed_on(LLVMGetParam(kernel, index)) ||
+        alignment_of_parameter(kernel, index) > BYTES_ALIGNMENT)
+        copy_struct_parameter(front, kernel, index);
     remove_attribute(kernel, index + 1, "byval");
     add_attribute(kernel, index + 1, "noalias", 0);
     add_attribute(kernel, index + 1, "readonly", 0);
     add_attribute(kernel, index + 1, "align", BYTES_ALIGNMENT);
     if (size)
         add_attribute(kernel, index + 1, "dereferenceable", size);
+}
+
+static void forbid_assumptions(LLVMValueRef function)
+{
+    /* An access through a null pointer must fault, not vanish with all that leads to it. */
+    add_attribute(function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
+    /* There is no puts for printf to become. */
+    LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
+}
+
+static void prepare_kept(struct front *front, const struct function *kept)
+{
+    LLVMValueRef function = kept->value;
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        if (by_value_type(function, i))
+            copy_struct_parameter(front, function, i);
+        remove_attribute_everywhere(function, i + 1, "byval");
+        remove_attribute_everywhere(function, i + 1, "dereferenceable");
+        remove_attribute_everywhere(function, i + 1, "noundef");
+    }
+    remove_attribute_everywhere(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    forbid_assumptions(function);
 }
 
 static void prepare_kernel(struct front *front, struct function *kernel)
@@ -109,10 +146,7 @@ static void prepare_kernel(struct front *front, struct function *kernel)
         if (by_value_type(function, i))
             share_struct_parameter(front, function, i);
     }
-    /* An access through a null pointer must fault, not vanish with all that leads to it. */
-    add_attribute(function, LLVMAttributeFunctionIndex, "null_pointer_is_valid", 0);
-    /* There is no puts for printf to become. */
-    LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
+    forbid_assumptions(function);
 }
 
 static void prepare_module(struct call_graph *graph, struct function *kernel, bool faithful)
@@ -130,8 +164,10 @@ static void prepare_module(struct call_graph *graph, struct function *kernel, bo
         remove_attribute(function->value, LLVMAttributeFunctionIndex, "mustprogress");
         if (function != kernel) {
             forget_restrict(function->value);
-            mark_for_inlining(function->value);
+            mark_for_inlining(function->value, !function->is_kept);
         }
+        if (function->is_kept)
+            prepare_kept(front, function);
     }
     prepare_kernel(front, kernel);
     define_constants(front);
@@ -164,23 +200,34 @@ static void change_loops(struct call_graph *graph, LLVMValueRef kernel)
         run_and_reveal(front, kernel, unroll);
 }
 
+static void optimize_function(struct call_graph *graph, const struct function *function,
+                              const struct variant *variant)
+{
+    struct front *front = graph->library.front;
+    if (variant->faithful) {
+        run_llvm_passes(front, function->value, faithful_passes);
+        return;
+    }
+    run_and_reveal(front, function->value, simplify);
+    if (!function->is_kept && variant->arguments.buffers_apart &&
+        !(function->traits & SYNCHRONIZES))
+        restrict_buffers(front, function->value);
+    change_loops(graph, function->value);
+    run_and_reveal(front, function->value, SROA);
+    run_llvm_passes(front, function->value, finish);
+}
+
 void optimize_kernel(struct call_graph *graph, struct function *kernel,
                      const struct variant *variant)
 {
     struct front *front = graph->library.front;
+    keep_calls(graph, kernel, variant->vector ? WANTED_SIZE : WANTED_INTERPRETED_SIZE);
     prepare_module(graph, kernel, variant->faithful);
     run_llvm_passes(front, NULL, inline_all);
     specialize(front, variant);
     reveal_values(front);
-    if (variant->faithful) {
-        run_llvm_passes(front, kernel->value, faithful_passes);
-    } else {
-        run_and_reveal(front, kernel->value, simplify);
-        if (variant->arguments.buffers_apart && !(kernel->traits & SYNCHRONIZES))
-            restrict_buffers(kernel->value);
-        change_loops(graph, kernel->value);
-        run_and_reveal(front, kernel->value, SROA);
-        run_llvm_passes(front, kernel->value, finish);
-    }
+    LIST_EACH (function, graph->reached)
+        if ((*function)->is_kept || *function == kernel)
+            optimize_function(graph, *function, variant);
     spell_out_wide_intrinsics(front);
 }

@@ -1,4 +1,5 @@
-/* From a kernel and its callees, as clang wrote them, to one function that is ready to import. */
+/* From a kernel and its callees, as clang wrote them, to the few functions that are to be imported.
+ */
 #pragma once
 
 #include "compiler/front/calls/calls.h"
