@@ -59,7 +59,7 @@ struct frame {
                          memory */
     uint32_t stop_count, operand_count; /* the call adds to them */
     struct stop *stops; /* with room for one per work-item; lanes in none have returned */
-    uint32_t *operands; /* of those stops in turn, each with its stop_operand_words */
+    uint64_t *operands; /* of those stops in turn, each with its stop_operand_words */
 };
 
 enum { FRAME_ALIGNMENT = 128 };

@@ -5,7 +5,7 @@
 enum {
     MAX_STRETCH = IR_MAX_WIDTH * IR_MAX_COMPONENTS,
     MAX_SPARSENESS = 8, /* elements of a stretch for each one that is wanted */
-    MAX_SHARERS = 4,    /* lanes that read one element, where its mask has to be worked out */
+    MAX_SHARERS = 4,    /* lanes that touch one element, where its mask has to be worked out */
     MAX_CHAIN = 8,      /* offsets between a parameter and an address */
 };
 
@@ -54,7 +54,7 @@ static enum method fit_stretch(const struct emitter *e, const struct access *acc
         layout->length *= 2;
     if (dense)
         return DENSE;
-    unsigned limit = access->stores ? 1 : layout->unmasked ? IR_MAX_WIDTH : MAX_SHARERS;
+    unsigned limit = !access->stores && layout->unmasked ? IR_MAX_WIDTH : MAX_SHARERS;
     return count_sharers(e, access, layout) <= limit ? STRETCH : UNSUITED;
 }
 
@@ -111,7 +111,8 @@ static struct layout lay_out(const struct emitter *e, const struct access *acces
     layout.unmasked = full || (padded && !access->stores);
     layout.method = fit_stretch(e, access, &layout, bytes);
 
-    bool has_holes = access->stores && layout.used != e->row_length * access->count;
+    bool has_holes =
+        access->stores && layout.used != e->row_length * access->count; /* or sharers */
     if (!padded &&
         (full ? has_holes && !e->target->has_mask_registers : !masks_well(e, access, &layout)))
         layout.method = UNSUITED;
@@ -171,37 +172,81 @@ LLVMValueRef load_for_row(struct emitter *e, const struct access *access, unsign
     return load(e, access->element, address, access->space);
 }
 
+/* For each element of a stretch, the lanes that touch it, and their components: one in each round.
+ */
+struct sharing {
+    unsigned rounds;
+    unsigned lanes[MAX_SHARERS][MAX_STRETCH];      /* the row's length where there is none */
+    unsigned components[MAX_SHARERS][MAX_STRETCH]; /* in the row's vectors, one after another */
+};
+
+static void find_sharing(const struct emitter *e, const struct access *access,
+                         const struct layout *layout, struct sharing *sharing)
+{
+    unsigned sharers[MAX_STRETCH] = {0};
+    sharing->rounds = 1;
+    for (unsigned round = 0; round < MAX_SHARERS; round++)
+        for (unsigned place = 0; place < layout->length; place++) {
+            sharing->lanes[round][place] = e->row_length;
+            /* With bytes in the holes, LLVM can search for ever on some targets. */
+            sharing->components[round][place] = NO_PICK;
+        }
+    for (unsigned lane = 0; lane < e->row_length; lane++)
+        for (unsigned i = 0; i < access->count; i++) {
+            unsigned place = layout->places[lane] + i, round = sharers[place]++;
+            sharing->lanes[round][place] = lane;
+            sharing->components[round][place] = i * e->row_length + lane;
+            sharing->rounds = round < sharing->rounds ? sharing->rounds : round + 1;
+        }
+}
+
+/* As integers, since LLVM shuffles masks slowly, and some of them for ever. */
+static LLVMValueRef pick_mask(struct emitter *e, const struct access *access, unsigned row,
+                              const unsigned *lanes, unsigned length)
+{
+    LLVMTypeRef element = LLVMIntTypeInContext(e->context, 8 * access->size);
+    return shuffle(e, to_width(e, mask_of_row(e, row), element, true), NULL, lanes, length);
+}
+
 /* The elements of the stretch that an active lane touches. */
 static LLVMValueRef mask_of_stretch(struct emitter *e, const struct access *access,
                                     const struct layout *layout, unsigned row)
 {
-    unsigned picks[MAX_SHARERS][MAX_STRETCH], sharers[MAX_STRETCH] = {0}, rounds = 1;
-    bool all = layout->unmasked && !access->stores;
     bool exact = layout->method == DENSE || !e->target->has_mask_registers;
     unsigned length = exact ? layout->used : layout->length;
-    if (all && layout->padded && lies_in_core(access) && layout->method != DENSE)
-        return integer(with_lanes(e->i1, layout->length), 1);
-    for (unsigned round = 0; round < MAX_SHARERS; round++)
+    if (layout->unmasked && !access->stores) {
+        if (layout->padded && lies_in_core(access) && layout->method != DENSE)
+            return integer(with_lanes(e->i1, layout->length), 1);
+        unsigned picks[MAX_STRETCH];
         for (unsigned place = 0; place < length; place++)
-            picks[round][place] = all && place < layout->used ? 0 : e->row_length;
-    if (all)
-        return shuffle(e, integer(with_lanes(e->i1, e->row_length), 1), NULL, picks[0], length);
-
-    for (unsigned lane = 0; lane < e->row_length; lane++)
-        for (unsigned i = 0; i < access->count; i++) {
-            unsigned place = layout->places[lane] + i;
-            picks[sharers[place]++][place] = lane;
-            rounds = sharers[place] > rounds ? sharers[place] : rounds;
-        }
-    LLVMValueRef lanes = mask_of_row(e, row);
+            picks[place] = place < layout->used ? 0 : e->row_length;
+        return shuffle(e, integer(with_lanes(e->i1, e->row_length), 1), NULL, picks, length);
+    }
     if (layout->method == DENSE && access->count == 1)
-        return lanes;
-    /* As integers, since LLVM shuffles masks slowly, and some of them for ever. */
-    lanes = to_width(e, lanes, LLVMIntTypeInContext(e->context, 8 * access->size), true);
-    LLVMValueRef mask = shuffle(e, lanes, NULL, picks[0], length);
-    for (unsigned round = 1; round < rounds; round++)
-        mask = binary(e, LLVMOr, mask, shuffle(e, lanes, NULL, picks[round], length));
+        return mask_of_row(e, row);
+    struct sharing sharing;
+    find_sharing(e, access, layout, &sharing);
+    LLVMValueRef mask = pick_mask(e, access, row, sharing.lanes[0], length);
+    for (unsigned round = 1; round < sharing.rounds; round++)
+        mask = binary(e, LLVMOr, mask, pick_mask(e, access, row, sharing.lanes[round], length));
     return compare_with(e, LLVMIntSLT, mask, 0);
+}
+
+/* Of lanes that write one element, the last that is active prevails. */
+static LLVMValueRef values_of_stretch(struct emitter *e, const struct access *access,
+                                      const struct layout *layout, unsigned row,
+                                      const LLVMValueRef *parts, unsigned length)
+{
+    struct sharing sharing;
+    find_sharing(e, access, layout, &sharing);
+    LLVMValueRef all = concatenate(e, parts, access->count);
+    LLVMValueRef stretch = shuffle(e, all, NULL, sharing.components[0], length);
+    for (unsigned round = 1; round < sharing.rounds; round++) {
+        LLVMValueRef writes = pick_mask(e, access, row, sharing.lanes[round], length);
+        stretch = choose(e, compare_with(e, LLVMIntSLT, writes, 0),
+                         shuffle(e, all, NULL, sharing.components[round], length), stretch);
+    }
+    return stretch;
 }
 
 static void store_stretch(struct emitter *e, const struct access *access,
@@ -218,14 +263,7 @@ static void move_stretch(struct emitter *e, const struct access *access,
     LLVMValueRef mask = mask_of_stretch(e, access, layout, row);
     unsigned picks[MAX_STRETCH], length = lanes_of(mask);
     if (access->stores) {
-        /* With bytes in the holes, LLVM can search for ever on some targets. */
-        for (unsigned place = 0; place < length; place++)
-            picks[place] = NO_PICK;
-        for (unsigned i = 0; i < access->count; i++)
-            for (unsigned lane = 0; lane < e->row_length; lane++)
-                picks[layout->places[lane] + i] = i * e->row_length + lane;
-        LLVMValueRef stretch =
-            shuffle(e, concatenate(e, parts, access->count), NULL, picks, length);
+        LLVMValueRef stretch = values_of_stretch(e, access, layout, row, parts, length);
         store_stretch(e, access, layout, stretch, address, mask);
         return;
     }

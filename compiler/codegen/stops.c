@@ -162,24 +162,26 @@ void restore_entry(struct emitter *e, const struct ir_op *stall, LLVMValueRef re
 }
 
 /* Idle lanes list 0, so that equal calls have equal lists. */
-static void list_operand(struct emitter *e, const struct ir_op *operand, unsigned words)
+static void list_operand(struct emitter *e, const struct ir_op *operand)
 {
-    LLVMValueRef value = words == 1 ? scalar_of(e, operand, 0) : vector_of(e, operand);
-    value = to_width(e, LLVMBuildFreeze(e->builder, value, ""), e->i32, false);
-    if (words > 1)
-        value = choose(e, e->mask, value, LLVMConstNull(LLVMTypeOf(value)));
-    store(e, value, append(e, FIELD(operands), FIELD(operand_count), sizeof(uint32_t), words),
-          AREA_FRAME);
+    unsigned count = stop_operand_words(e->plan, operand);
+    LLVMValueRef words = append(e, FIELD(operands), FIELD(operand_count), sizeof(uint64_t), count);
+    if (is_exact(shape_of(e->plan, operand))) {
+        for (unsigned row = 0; row < count; row++)
+            store(e, word_of(e, scalar_of(e, operand, row)), advance_by(e, words, 8L * row),
+                  AREA_FRAME);
+        return;
+    }
+    LLVMValueRef value = to_width(e, word_of(e, vector_of(e, operand)),
+                                  operand->type == IR_PTR ? e->i64 : e->i32, false);
+    store(e, choose(e, e->mask, value, LLVMConstNull(LLVMTypeOf(value))), words, AREA_FRAME);
 }
 
 static void stop_lanes(struct emitter *e, const struct ir_op *stall)
 {
-    if (stall->code == IR_TURN)
-        blended_store(e, word_of(e, vector_of(e, stall->operands[0])), e->registers, e->mask,
-                      AREA_REGISTERS);
     for (unsigned i = 0; i < stall->operand_count; i++)
-        if (stop_operand_words(e->plan, stall, i))
-            list_operand(e, stall->operands[i], stop_operand_words(e->plan, stall, i));
+        if (stall->operands[i]->code != IR_CONSTANT)
+            list_operand(e, stall->operands[i]);
     if (facts_of(e, stall)->scalars)
         keep_scalars(e, stall);
     record_stop(e, stall, STOP_REACHED);

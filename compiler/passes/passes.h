@@ -27,8 +27,7 @@ void print_segments(FILE *out, const struct vector_plan *plan);
 uint64_t register_file_size(const struct vector_plan *plan, uint32_t sub_groups);
 
 /* Where one sub-group's part of the register file starts. It ends where the next one's starts.
- * With stops, it opens with the address of the turn op that each lane last stopped at, as
- * uint64_t[width], and then a struct kept. */
+ * With stops, it opens with a word for each lane that is the core's to use, and a struct kept. */
 uint64_t sub_group_registers(const struct vector_plan *plan, uint32_t sub_group);
 
 /* Whether work-items can ever stop. If not, one call of run_group runs a work-group to its end. */
@@ -37,10 +36,12 @@ bool plan_has_stops(const struct vector_plan *plan);
 /* Whether they can stop for the gateway, other than at a convergent barrier. */
 bool plan_calls_gateway(const struct vector_plan *plan);
 
-/* How many words a stop lists for an operand: none for a constant or a turn op's address, one if it
- * is uniform, and otherwise one for each lane. */
-uint32_t stop_operand_words(const struct vector_plan *plan, const struct ir_op *stall_point,
-                            unsigned operand);
+/* The words that a stop lists for an operand: none for a constant, else its scalars if they
+ * describe it, else its vector. */
+uint32_t stop_operand_words(const struct vector_plan *plan, const struct ir_op *operand);
+/* Sets the values of `lanes` from those words. */
+void read_stop_operand(const struct vector_plan *plan, const struct ir_op *operand,
+                       const uint64_t *words, uint64_t lanes, uint64_t *values);
 
 /* The scalars that lanes keep at a stall point, and the words from one record to the next. */
 uint32_t kept_scalars(const struct vector_plan *plan, const struct ir_op *stall_point);

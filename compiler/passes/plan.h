@@ -176,6 +176,11 @@ static inline bool keeps_vector(const struct value_plan *value)
            !value->lazy;
 }
 
+static inline bool is_exact(const struct shape *shape)
+{
+    return shape->spread != VARYING && !shape->guessed;
+}
+
 static inline bool diverges(const struct vector_plan *plan, const struct ir_block *block)
 {
     return block->last->code == IR_BRANCH && !is_uniform(shape_of(plan, block->last->operands[0]));

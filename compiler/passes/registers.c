@@ -1,5 +1,5 @@
-/* Lays out a sub-group's part of the register file: the addresses of turn ops, the scalars and
- * vectors that are live across them, and private variables. */
+/* Lays out a sub-group's part of the register file: the scalars and vectors that are live across
+ * stall points, the values that calls pass, and private variables. */
 #include "compiler/passes/pass.h"
 
 static uint64_t take(struct vector_plan *plan, uint64_t bytes, uint64_t alignment)
@@ -23,16 +23,6 @@ static void place_scalars(struct vector_plan *plan)
     if (plan->has_stops)
         take(plan, 8 * (plan->width + 1 + (uint64_t)plan->width * plan->record_words), CACHE_LINE);
     plan->scalars_offset = take(plan, 8 * most[true], CACHE_LINE);
-}
-
-uint32_t kept_scalars(const struct vector_plan *plan, const struct ir_op *stall_point)
-{
-    return plan->blocks[stall_point->block->id].scalars;
-}
-
-uint32_t kept_record_words(const struct vector_plan *plan)
-{
-    return plan->record_words;
 }
 
 /* Values share a slot if they are never live in one block and have lanes of one size. */

@@ -164,27 +164,3 @@ bool plan_segments(struct vector_plan *plan)
         plan->entry_segment = plan_segment(&planner, others, NULL);
     return true;
 }
-
-bool plan_has_stops(const struct vector_plan *plan)
-{
-    return plan->has_stops;
-}
-
-bool plan_calls_gateway(const struct vector_plan *plan)
-{
-    return plan->calls_gateway;
-}
-
-uint32_t stop_operand_words(const struct vector_plan *plan, const struct ir_op *stall_point,
-                            unsigned operand)
-{
-    const struct ir_op *value = stall_point->operands[operand];
-    if (stall_point->code == IR_TURN || value->code == IR_CONSTANT)
-        return 0;
-    return is_uniform(shape_of(plan, value)) ? 1 : plan->width;
-}
-
-bool resumes_whole_group(const struct vector_plan *plan, const struct ir_op *stall_point)
-{
-    return plan->blocks[stall_point->block->id].convergent;
-}

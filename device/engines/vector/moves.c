@@ -50,7 +50,7 @@ struct state *moves_state(struct moves *moves, const struct scheduler *scheduler
 void moves_add(struct moves *moves, struct state *from, const struct frame *frame, struct state *to)
 {
     size_t stop_bytes = frame->stop_count * sizeof(struct stop);
-    size_t operand_bytes = frame->operand_count * sizeof(uint32_t);
+    size_t operand_bytes = frame->operand_count * sizeof(uint64_t);
     size_t end = round_up(moves->used + sizeof(struct move) + stop_bytes + operand_bytes, 8);
     struct move **link = &from->moves;
     for (unsigned count = 1; *link; link = &(*link)->next)

@@ -58,12 +58,16 @@ static inline void moves_earn(struct moves *moves)
 static inline const struct move *find_move(const struct state *from, const struct frame *frame)
 {
     for (const struct move *move = from->moves; move; move = move->next) {
-        bool same =
-            move->stop_count == frame->stop_count && move->operand_count == frame->operand_count;
-        for (uint32_t i = 0; same && i < move->stop_count; i++)
-            same = memcmp(&move->stops[i], &frame->stops[i], sizeof(struct stop)) == 0;
-        if (same && (!move->operand_count || memcmp(move->stops + move->stop_count, frame->operands,
-                                                    move->operand_count * sizeof(uint32_t)) == 0))
+        if (move->stop_count != frame->stop_count)
+            continue;
+        /* Equal stops have equally many operands. */
+        const uint64_t *operands = (const uint64_t *)(move->stops + move->stop_count);
+        uint64_t differences = 0;
+        for (uint32_t i = 0; i < move->stop_count; i++)
+            differences |= memcmp(&move->stops[i], &frame->stops[i], sizeof(struct stop)) != 0;
+        for (uint32_t i = 0; i < move->operand_count; i++)
+            differences |= operands[i] ^ frame->operands[i];
+        if (!differences)
             return move;
     }
     return NULL;

@@ -27,16 +27,20 @@ bool take_returns(struct work_group *group, const struct call *call)
 }
 
 /* `listed` moves past the op's operands. */
-static bool carry_out(const struct kernel_code *code, struct scheduler *scheduler,
-                      struct entry entry, const struct ir_op *op, const uint32_t **listed)
+static bool carry_out(const struct kernel_code *code, struct work_group *group, struct entry entry,
+                      const uint64_t **listed)
 {
+    struct scheduler *scheduler = &group->scheduler;
+    const struct ir_op *op = code->module->ops[entry.next - 1];
     uint64_t values[2][IR_MAX_WIDTH];
     for (unsigned i = 0; i < op->operand_count; i++) {
-        uint32_t words = stop_operand_words(code->plan, op, i);
-        EACH_LANE (lane, entry.lanes)
-            values[i][lane] = words ? (*listed)[words > 1 ? lane : 0] : op->operands[i]->immediate;
-        *listed += words;
+        read_stop_operand(code->plan, op->operands[i], *listed, entry.lanes,
+                          op->code == IR_TURN ? turn_addresses_of(code, group, entry.sub_group)
+                                              : values[i]);
+        *listed += stop_operand_words(code->plan, op->operands[i]);
     }
+    if (op->code == IR_TURN)
+        return true;
     if (op->code == IR_GATHER)
         return scheduler_gather(scheduler, entry, op->operand_count ? values[0] : NULL);
     if (op->code != IR_LAP)
@@ -45,15 +49,13 @@ static bool carry_out(const struct kernel_code *code, struct scheduler *schedule
     return gathering_count_lap(&scheduler->gathering, entry, op);
 }
 
-bool take_stops(const struct kernel_code *code, const struct frame *frame,
-                struct scheduler *scheduler)
+bool take_stops(const struct kernel_code *code, const struct frame *frame, struct work_group *group)
 {
-    const uint32_t *listed = frame->operands;
+    const uint64_t *listed = frame->operands;
     for (const struct stop *stop = frame->stops; stop < frame->stops + frame->stop_count; stop++) {
         if (stop->kind != STOP_REACHED)
-            scheduler_defer(scheduler, entry_after(stop));
-        else if (!is_turn_stop(code, stop) && !carry_out(code, scheduler, entry_after(stop),
-                                                         code->module->ops[stop->op], &listed))
+            scheduler_defer(&group->scheduler, entry_after(stop));
+        else if (!carry_out(code, group, entry_after(stop), &listed))
             return false;
     }
     return true;

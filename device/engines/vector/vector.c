@@ -19,13 +19,13 @@ struct vector_core {
     uint32_t record_words;
     struct moves *moves; /* NULL unless the kernel calls the gateway */
     struct stop stops[IR_MAX_GROUP];
-    _Alignas(64) uint32_t operands[]; /* and then the moves */
+    _Alignas(64) uint64_t operands[]; /* and then the moves */
 };
 
 static uint64_t operand_bytes(const struct launch *launch)
 {
     return plan_has_stops(launch->request->code->plan)
-               ? launch->items * sizeof(uint32_t[2]) * launch->module->width
+               ? launch->items * sizeof(uint64_t[2]) * launch->module->width
                : 0;
 }
 
@@ -164,7 +164,7 @@ static bool hand_back(struct vector_core *core, struct work_group *group, const 
                      table_lanes(&group->scheduler.table, entry_after(last)));
         return false;
     }
-    if (take_returns(group, call) && take_stops(core->code, frame, &group->scheduler))
+    if (take_returns(group, call) && take_stops(core->code, frame, group))
         return true;
     fail_at_refusal(core->launch, group);
     return false;
@@ -183,7 +183,8 @@ static void go_on(struct vector_core *core, struct work_group *group, struct sta
         for (const struct move *move;
              state && !*core->frame.interrupt && (move = find_move(state, &core->frame));) {
             if (!(state = move->to)) {
-                scheduler_reset(scheduler, core->code->module, group->place.sub_groups);
+                if (loaded != moves->start)
+                    scheduler_reset(scheduler, core->code->module, group->place.sub_groups);
                 return;
             }
             moves_earn(moves);
@@ -252,8 +253,7 @@ static const uint64_t *turn_addresses(const struct launch *launch, const struct 
                                       uint32_t sub_group, const struct ir_op *turn)
 {
     (void)turn;
-    return (const uint64_t *)(group->registers +
-                              sub_group_registers(launch->request->code->plan, sub_group));
+    return turn_addresses_of(launch->request->code, group, sub_group);
 }
 
 static struct running running_at(const void *state, uint64_t address)
