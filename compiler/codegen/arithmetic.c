@@ -126,9 +126,8 @@ LLVMValueRef emit_arithmetic(struct emitter *e, const struct ir_op *op, LLVMValu
     case IR_MAD:           return INTRINSIC(e, "llvm.fmuladd", a, b, c);
     case IR_FNEG:          return LLVMBuildFNeg(e->builder, a, "");
     case IR_FABS:          return INTRINSIC(e, "llvm.fabs", a);
-    case IR_SQRT:          return INTRINSIC(e, "llvm.sqrt", a);
-    case IR_RSQRT:         return native_rsqrt(e, a) ?:
-                                  binary(e, LLVMFDiv, real(type, 1), INTRINSIC(e, "llvm.sqrt", a));
+    case IR_SQRT:
+    case IR_RSQRT:         return emit_root(e, op, a);
     case IR_FLOOR:         return INTRINSIC(e, "llvm.floor", a);
     case IR_CEIL:          return INTRINSIC(e, "llvm.ceil", a);
     case IR_TRUNC:         return INTRINSIC(e, "llvm.trunc", a);

@@ -140,11 +140,13 @@ void forget(struct emitter *e, const struct ir_op *op);
 LLVMValueRef emit_arithmetic(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands);
 LLVMValueRef emit_division(struct emitter *e, enum ir_opcode code, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef emit_multiply_high(struct emitter *e, LLVMValueRef a, LLVMValueRef b, bool is_signed);
+LLVMValueRef emit_root(struct emitter *e, const struct ir_op *op, LLVMValueRef x);
 LLVMValueRef emit_math(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands);
 
 /* The architecture's folder. NULL where the target has nothing better than the general way. */
 LLVMValueRef native_permute(struct emitter *e, LLVMValueRef words, LLVMValueRef lanes);
-LLVMValueRef native_rsqrt(struct emitter *e, LLVMValueRef x);
+/* With `exact`, one Newton step must bring it within 2 ulp, even for a denormal. */
+LLVMValueRef estimate_rsqrt(struct emitter *e, LLVMValueRef x, bool exact);
 const char *sleef_suffix(unsigned vector_bits);
 
 /* bases.c: the scalars of an op that is not varying. */

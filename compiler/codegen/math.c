@@ -39,6 +39,38 @@ static LLVMValueRef call_sleef(struct emitter *e, const struct ir_op *op, LLVMVa
     return LLVMBuildCall2(e->builder, type, callee, operands, op->operand_count, "");
 }
 
+/* One Newton step on an estimate y of 1 / sqrt(x). The step makes a NaN of 0 and infinity, whose
+ * estimates are exact. */
+static LLVMValueRef refine_root(struct emitter *e, LLVMValueRef x, LLVMValueRef y, bool inverse)
+{
+    LLVMTypeRef type = LLVMTypeOf(x);
+    LLVMValueRef root = binary(e, LLVMFMul, x, y), half = binary(e, LLVMFMul, y, real(type, 0.5));
+    LLVMValueRef error = INTRINSIC(e, "llvm.fma", LLVMBuildFNeg(e->builder, root, ""),
+                                   inverse ? y : root, inverse ? real(type, 1) : x);
+    LLVMValueRef better = INTRINSIC(e, "llvm.fma", half, error, inverse ? y : root);
+    if (inverse)
+        return choose(e, LLVMBuildFCmp(e->builder, LLVMRealOGT, better, real(type, 0), ""), better,
+                      y);
+    /* Those two are their own roots. A negative number's estimate is a NaN, and so is its root. */
+    LLVMValueRef is_edge =
+        binary(e, LLVMXor, LLVMBuildFCmp(e->builder, LLVMRealUNO, better, better, ""),
+               LLVMBuildFCmp(e->builder, LLVMRealUNO, y, y, ""));
+    return choose(e, is_edge, x, better);
+}
+
+LLVMValueRef emit_root(struct emitter *e, const struct ir_op *op, LLVMValueRef x)
+{
+    bool inverse = op->code == IR_RSQRT, quick = op->immediate == IR_QUICK;
+    bool gains = inverse || (quick && e->target->has_slow_roots);
+    LLVMValueRef estimate = gains && LLVMTypeOf(x) == type_of(e, IR_F32, e->width)
+                                ? estimate_rsqrt(e, x, !quick)
+                                : NULL;
+    if (estimate)
+        return refine_root(e, x, estimate, inverse);
+    LLVMValueRef root = INTRINSIC(e, "llvm.sqrt", x);
+    return inverse ? binary(e, LLVMFDiv, real(LLVMTypeOf(x), 1), root) : root;
+}
+
 LLVMValueRef emit_math(struct emitter *e, const struct ir_op *op, LLVMValueRef *operands)
 {
     if (!lanes_of(operands[0]))

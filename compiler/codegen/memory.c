@@ -281,7 +281,11 @@ static void store_uniform(struct emitter *e, const struct ir_op *op, const struc
 static void watch_store(struct emitter *e, const struct ir_op *op)
 {
     struct access old = access_of(e, op);
-    access_vectors(e, &old);
+    const struct ir_op *before = load_before_update(op);
+    if (before)
+        old.values[0] = vector_of(e, before);
+    else
+        access_vectors(e, &old);
     for (unsigned i = 0; i < old.count; i++)
         count_change(e, old.values[i], vector_of(e, op->operands[1 + i]));
 }

@@ -46,6 +46,9 @@ enum ir_scope { IR_SCOPE_ITEM, IR_SCOPE_GROUP, IR_SCOPE_DEVICE, IR_SCOPE_ALL, IR
 #define IR_REDUCE_COMBINE(immediate) ((immediate) & 255)
 #define IR_REDUCE_CLUSTER(immediate) ((immediate) >> 8)
 
+/* Of a root: it may be off by 4 ulp, and may take a denormal for zero, as on a GPU. */
+#define IR_QUICK 1
+
 enum ir_math {
 #define MATH(name, sleef, operands, accuracy) IR_MATH_##name,
 #include "compiler/ir/math.def"

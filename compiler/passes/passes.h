@@ -30,6 +30,9 @@ uint64_t register_file_size(const struct vector_plan *plan, uint32_t sub_groups)
  * With stops, it opens with a word for each lane that is the core's to use, and a struct kept. */
 uint64_t sub_group_registers(const struct vector_plan *plan, uint32_t sub_group);
 
+/* Whether neighbouring lanes differ in their second local ID, not in their first. */
+bool plan_runs_down_columns(const struct vector_plan *plan);
+
 /* Whether work-items can ever stop. If not, one call of run_group runs a work-group to its end. */
 bool plan_has_stops(const struct vector_plan *plan);
 

@@ -1,6 +1,11 @@
 /* What the engine asks of a plan. */
 #include "compiler/passes/plan.h"
 
+bool plan_runs_down_columns(const struct vector_plan *plan)
+{
+    return plan->row_dimension == 1;
+}
+
 bool plan_has_stops(const struct vector_plan *plan)
 {
     return plan->has_stops;

@@ -214,6 +214,9 @@ static inline struct ir_op *stall_of(const struct vector_plan *plan, const struc
     return plan->blocks[block->id].stall;
 }
 
+/* The volatile load whose place in local memory the op writes next, or NULL. */
+const struct ir_op *load_before_update(const struct ir_op *store);
+
 struct span {
     int64_t low, high;
 };

@@ -1,6 +1,7 @@
 /* Runs some loops a lane at a time: those in which each lane walks its own stretch of memory and
- * does little else, if it writes that stretch or takes its own number of steps. As vector code they
- * are all gathers and scatters, which cost as much for lanes that have finished as for the rest.
+ * does little else, if it writes that stretch or takes its own number of steps; and searches in
+ * which each lane goes its own way up and down a private stack. As vector code they are all gathers
+ * and scatters, which cost as much for lanes that have finished as for the rest.
  *
  * A loop around such a loop picks the first lane that is left and hands its values to the inner
  * one, where shape analysis then finds everything uniform. */
@@ -12,7 +13,7 @@
 
 struct tally {
     unsigned gathers, ops;
-    bool walks, scatters, ragged;
+    bool walks, scatters, stacks, ragged;
 };
 
 /* False if the op rules the loop out. Where one read leads to the next, lanes side by side hide
@@ -24,12 +25,14 @@ static bool count_op(const struct vector_plan *plan, const struct ir_block *head
     if (op->code == IR_LOAD || op->code == IR_STORE) {
         unsigned changes = changes_in(plan, header, op->operands[0]) & ~BY_BRANCH;
         bool scattered = stride_of(address) > FAR_STRIDE;
+        bool is_cached = op->space == IR_PRIVATE || op->space == IR_CONSTANT_SPACE;
+        tally->stacks |= scattered && op->space == IR_PRIVATE && op->code == IR_STORE;
         tally->gathers += scattered ? op->components : 0;
         tally->walks |= scattered && changes == BY_COUNTER;
         tally->scatters |= scattered && changes == BY_COUNTER && op->code == IR_STORE;
         tally->ops += op->components;
         return !(op->flags & IR_VOLATILE) &&
-               !(op->code == IR_LOAD && changes & (BY_FAST_COUNTER | BY_OTHER_PHI));
+               (is_cached || !(op->code == IR_LOAD && changes & (BY_FAST_COUNTER | BY_OTHER_PHI)));
     }
     if (ir_effect_of(op) == EFFECT_CONTROL) {
         struct ir_block *const *next = op->block->successors;
@@ -47,14 +50,15 @@ static bool count_op(const struct vector_plan *plan, const struct ir_block *head
 static bool suits_one_lane(const struct vector_plan *plan, struct ir_block *header)
 {
     struct tally tally = {0};
+    bool is_innermost = true;
     EACH_LOOP_BLOCK (block, plan->module, header) {
-        if (block->loop != header)
-            return false;
+        is_innermost &= block->loop == header;
         IR_EACH_OP (op, block)
             if (!count_op(plan, header, op, &tally))
                 return false;
     }
-    return header->predecessors.count == 2 && (tally.scatters || (tally.walks && tally.ragged)) &&
+    bool walks = is_innermost && (tally.scatters || (tally.walks && tally.ragged));
+    return header->predecessors.count == 2 && (walks || (tally.stacks && tally.ragged)) &&
            tally.ops <= SLOW_COST * tally.gathers;
 }
 
@@ -159,7 +163,9 @@ bool serialize_loops(struct vector_plan *plan)
     /* Such a loop's results are varying, which may turn a later barrier into a stop. */
     bool allowed = !plan->has_barriers || has_plain_grid(plan);
     IR_EACH_BLOCK (block, module)
-        if (allowed && block->loop == block && suits_one_lane(plan, block))
+        if (allowed && block->loop == block &&
+            !(chosen.count && ir_loop_holds(chosen.items[chosen.count - 1], block)) &&
+            suits_one_lane(plan, block))
             LIST_PUSH(module->arena, chosen, block);
     plan->has_scalar_loops = chosen.count || plan->group_size == 1;
     if (!chosen.count)

@@ -75,6 +75,18 @@ static bool *find_spins(struct ir_module *module, bool *is_used)
     return may_spin;
 }
 
+/* Others can tell nothing by running between a load from local memory and a store there. */
+const struct ir_op *load_before_update(const struct ir_op *store)
+{
+    const struct ir_op *op = store->previous;
+    while (op && ir_effect_of(op) == EFFECT_NONE)
+        op = op->previous;
+    bool updates = store->code == IR_STORE && store->space == IR_LOCAL && store->components == 1 &&
+                   op && op->code == IR_LOAD && op->flags & IR_VOLATILE && op->components == 1 &&
+                   op->operands[0] == store->operands[0] && op->type == ir_access_type(store);
+    return updates ? op : NULL;
+}
+
 static void turn_before(struct ir_module *module, struct ir_op *access, uint16_t flags)
 {
     struct ir_builder builder = ir_before(module, access);
@@ -126,7 +138,7 @@ bool insert_turns(struct vector_plan *plan)
         const struct ir_block *loop = ir_outermost_loop(block);
         if (loop && may_spin[loop->id] && is_open[block->loop->id])
             IR_EACH_OP (op, block)
-                if (ir_communicates(op))
+                if (ir_communicates(op) && !load_before_update(op))
                     turn_before(module, op,
                                 (is_used[op->id] ? IR_POLLS : 0) |
                                     (works[block->loop->id] ? IR_WORKING : 0));

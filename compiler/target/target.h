@@ -19,6 +19,7 @@ struct target {
     bool has_masked_accesses; /* of 32-bit elements and wider, at least */
     bool has_gathers, has_scatters;
     bool converts_longs; /* vectors of 64-bit integers, to and from doubles */
+    bool has_slow_roots; /* a square root takes longer than to refine an estimate of it */
     bool fuses;          /* the mad op rounds once */
     bool keeps_order;    /* others see accesses in order, except that a load may pass a store */
 };

@@ -118,9 +118,12 @@ __attribute__((format(printf, 2, 3))) static cl_int refuse_to_run(const struct k
     return refuse(CL_OUT_OF_RESOURCES, "kernel %s: %s", kernel->signature->name, reason);
 }
 
-static cl_int find_code(const struct kernel *kernel, const struct range *range,
+/* Counts the range's work-groups too. */
+static cl_int find_code(const struct kernel *kernel, struct range *range,
                         const struct kernel_code **code)
 {
+    for (unsigned i = 0; i < 3; i++)
+        range->group_count[i] = (range->global_size[i] - 1) / range->enqueued_size[i] + 1;
     const struct device_limits *limits = &platform_device()->limits;
     uint64_t bytes = kernel_local_bytes(kernel);
     if (bytes > limits->local_bytes)
@@ -152,14 +155,14 @@ static cl_int make_launch(const struct kernel *kernel, struct given_range given,
         return error;
     if ((error = settle_local_size(kernel->signature, given.local, true, &range)))
         return error;
-    for (unsigned i = 0; i < 3; i++)
-        range.group_count[i] = (range.global_size[i] - 1) / range.enqueued_size[i] + 1;
     int released = kernel_hold_arguments(kernel);
     if (released >= 0)
         return refuse_argument(kernel, released, CL_INVALID_KERNEL_ARGS, "has been released");
     const struct kernel_code *code = NULL;
-    if (!(error = find_code(kernel, &range, &code)) &&
-        !(*command = launch_create(kernel, code, &range)))
+    error = find_code(kernel, &range, &code);
+    if (!error && turn_local_size(code, &platform_device()->limits, &range))
+        error = find_code(kernel, &range, &code);
+    if (!error && !(*command = launch_create(kernel, code, &range)))
         error = refuse_no_memory();
     if (error)
         kernel_drop_arguments(kernel);

@@ -50,8 +50,15 @@ DEFINE(half, nan, (ushort code), as_half((ushort)(0x7e00 | (code & 0x1ff))))
 DEFINE(half, remquo, (half x, half y, int *low_bits), remquo((float)x, (float)y, low_bits))
 DEFINE(half, mad, (half x, half y, half z), mad((float)x, (float)y, (float)z))
 
-/* A float would round the sum twice. */
-DEFINE(half, fma, (half x, half y, half z), mad((double)x, (double)y, (double)z))
+/* The product is exact in a float. The sum is cut to one, with the last bit set if any was lost, and
+ * then rounds to the right half. */
+OVERLOAD half fma(half x, half y, half z)
+{
+    float product = (float)x * y, sum = product + z, of_z = sum - product;
+    float lost = (product - (sum - of_z)) + (z - of_z);
+    int bits = as_int(sum), is_too_far = as_uint(bits ^ as_int(lost)) >> 31;
+    return fabs(lost) > 0 ? as_float((bits - is_too_far) | 1) : sum;
+}
 
 OVERLOAD half fract(half x, half *whole)
 /* clang-format on */
@@ -61,7 +68,15 @@ OVERLOAD half fract(half x, half *whole)
     return min(fraction, 0x1.ffcp-1f);
 }
 
-/* The full-precision functions are short enough to serve as the faster forms too. */
+PURE_PRIMITIVE float __heddle_sqrt(uint, float);
+PURE_PRIMITIVE float __heddle_rsqrt(uint, float);
+
+DEFINE(float, half_sqrt, (float x), __heddle_sqrt(IR_QUICK, x))
+DEFINE(float, half_rsqrt, (float x), __heddle_rsqrt(IR_QUICK, x))
+DEFINE(float, native_sqrt, (float x), __heddle_sqrt(IR_QUICK, x))
+DEFINE(float, native_rsqrt, (float x), __heddle_rsqrt(IR_QUICK, x))
+
+/* The other full-precision functions are short enough to serve as the faster forms too. */
 #define HALF_FORM(name) DEFINE(float, half_##name, (float x), name(x))
 #define BOTH_FORMS(name) \
     HALF_FORM(name)      \
@@ -82,8 +97,6 @@ BOTH_FORMS(log)
 BOTH_FORMS(log2)
 BOTH_FORMS(log10)
 BOTH_FORMS(recip)
-BOTH_FORMS(rsqrt)
-BOTH_FORMS(sqrt)
 DEFINE(float, half_divide, (float x, float y), x / y)
 DEFINE(float, native_divide, (float x, float y), x / y)
 DEFINE(float, half_powr, (float x, float y), powr(x, y))

@@ -29,28 +29,19 @@ LLVMValueRef native_permute(struct emitter *e, LLVMValueRef words, LLVMValueRef 
     return concatenate(e, parts, e->width / 16);
 }
 
-/* A 14-bit estimate and one Newton step. The step makes a NaN of 0 and infinity, whose estimates
- * are exact. */
-static LLVMValueRef refine_rsqrt(struct emitter *e, LLVMValueRef x)
+/* It has 14 bits with AVX-512, and otherwise 12. */
+LLVMValueRef estimate_rsqrt(struct emitter *e, LLVMValueRef x, bool exact)
 {
-    LLVMTypeRef type = LLVMTypeOf(x);
-    LLVMValueRef all = integer(LLVMIntTypeInContext(e->context, 16), UINT16_MAX);
-    LLVMValueRef y =
-        call_intrinsic(e, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0, VALUES(x, x, all), 3);
-    LLVMValueRef root = LLVMBuildFNeg(e->builder, binary(e, LLVMFMul, x, y), "");
-    LLVMValueRef error = INTRINSIC(e, "llvm.fma", root, y, real(type, 1));
-    LLVMValueRef half = binary(e, LLVMFMul, y, real(type, 0.5));
-    LLVMValueRef better = INTRINSIC(e, "llvm.fma", half, error, y);
-    return choose(e, LLVMBuildFCmp(e->builder, LLVMRealORD, error, error, ""), better, y);
-}
-
-LLVMValueRef native_rsqrt(struct emitter *e, LLVMValueRef x)
-{
-    if (e->target->vector_bits < 512 || LLVMTypeOf(x) != type_of(e, IR_F32, e->width) ||
-        e->width < 16)
+    unsigned length = e->target->vector_bits >= 512 && e->width >= 16 ? 16 : 8;
+    if (e->target->vector_bits < 256 || (exact && length < 16))
         return NULL;
-    LLVMValueRef parts[IR_MAX_WIDTH / 16];
-    for (unsigned part = 0; part < e->width / 16; part++)
-        parts[part] = refine_rsqrt(e, slice(e, x, 16 * part, 16));
-    return concatenate(e, parts, e->width / 16);
+    LLVMValueRef parts[IR_MAX_WIDTH / 8];
+    LLVMValueRef all = integer(LLVMIntTypeInContext(e->context, 16), UINT16_MAX);
+    for (unsigned i = 0; i < e->width / length; i++) {
+        LLVMValueRef part = slice(e, x, length * i, length);
+        parts[i] = length == 16 ? call_intrinsic(e, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
+                                                 VALUES(part, part, all), 3)
+                                : call_intrinsic(e, "llvm.x86.avx.rsqrt.ps.256", NULL, 0, &part, 1);
+    }
+    return concatenate(e, parts, e->width / length);
 }

@@ -12,7 +12,7 @@ static struct ir_op *apply_to_halves(struct importer *importer, enum ir_opcode c
         return with_constant(importer, IR_XOR, operands[0], HALF_SIGN);
     if (code == IR_FABS)
         return with_constant(importer, IR_AND, operands[0], HALF_SIGN - 1);
-    enum ir_type type = code == IR_FMA || code == IR_MAD ? IR_F64 : IR_F32;
+    enum ir_type type = code == IR_FMA ? IR_F64 : IR_F32;
     struct ir_op *widened[MOST_OPERANDS] = {0};
     for (unsigned i = 0; i < count; i++) {
         widened[i] = unary(importer, IR_FROM_HALF, IR_F32, operands[i]);

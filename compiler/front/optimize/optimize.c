@@ -212,6 +212,8 @@ static void optimize_function(struct call_graph *graph, const struct function *f
     if (!function->is_kept && variant->arguments.buffers_apart &&
         !(function->traits & SYNCHRONIZES))
         restrict_buffers(front, function->value);
+    else if (!function->is_kept)
+        tag_objects(front, function->value, variant->arguments.buffers_apart);
     change_loops(graph, function->value);
     run_and_reveal(front, function->value, SROA);
     run_llvm_passes(front, function->value, finish);

@@ -18,6 +18,7 @@ void define_result(struct front *front, LLVMValueRef instruction, bool of_user, 
 void fill_with_anything(struct front *front, LLVMValueRef variable);
 bool reveal_values(struct front *front);
 
+void tag_objects(struct front *front, LLVMValueRef kernel, bool buffers_apart);
 void spell_out_wide_intrinsics(struct front *front);
 
 /* Marks the accesses that are volatile only to keep them in a faithful variant. */

@@ -1,6 +1,7 @@
 /* Chooses the loops to unroll in full. Vector code gains little from losing a loop's overhead, and
  * each copy of a body costs time to compile, so a loop needs a reason: it is tiny, the user asks,
- * a private array can then live in registers, or a short tree of barriers gets constant strides. */
+ * a private array can then live in registers, or a short tree of barriers or of exchanges between
+ * lanes gets constant strides. */
 #include "compiler/front/common/llvm.h"
 #include "compiler/front/optimize/optimize.h"
 #include "compiler/front/optimize/trips.h"
@@ -128,6 +129,21 @@ static bool frees_array(const struct unroller *unroller, const struct flow_loop 
            follows_counters(unroller->flow, instruction, loop, &own, 0) && own;
 }
 
+/* As in `tile[me ^ i]`, which is a gather for any i, and a shuffle for a known one. */
+static bool picks_partner(const struct unroller *unroller, const struct flow_loop *loop,
+                          LLVMValueRef instruction)
+{
+    if (!LLVMIsAGetElementPtrInst(instruction) || space_of(base_of(instruction)) != IR_LOCAL)
+        return false;
+    LLVMValueRef index = LLVMGetOperand(instruction, LLVMGetNumOperands(instruction) - 1);
+    index = LLVMIsACastInst(index) ? LLVMGetOperand(index, 0) : index;
+    bool own = false;
+    for (unsigned i = 0; i < 2 && LLVMGetInstructionOpcode(index) == LLVMXor; i++)
+        if (follows_counters(unroller->flow, LLVMGetOperand(index, i), loop, &own, 0) && own)
+            return true;
+    return false;
+}
+
 static void add_cost(const struct unroller *unroller, LLVMValueRef instruction, struct cost *cost)
 {
     LLVMTypeRef type = LLVMTypeOf(instruction);
@@ -154,16 +170,17 @@ static struct cost *growth_of(struct unroller *unroller, const struct flow_loop 
 static uint64_t weigh_loop(struct unroller *unroller, const struct flow_loop *loop, bool wanted,
                            struct cost *cost)
 {
-    bool for_array = false;
+    bool for_array = false, exchanges = false;
     *cost = *growth_of(unroller, loop);
     LIST_EACH (block, loop->blocks)
         EACH_IN_BLOCK (instruction, (*block)->value) {
             add_cost(unroller, instruction, cost);
             for_array = for_array || frees_array(unroller, loop, instruction);
+            exchanges = exchanges || picks_partner(unroller, loop, instruction);
         }
     if (wanted || for_array)
         return (wanted ? WANTED_LOOP : ARRAY_LOOP) / cost->instructions;
-    uint64_t trips = (cost->barriers ? BARRIER_LOOP : TINY_LOOP) / cost->instructions;
+    uint64_t trips = (cost->barriers || exchanges ? BARRIER_LOOP : TINY_LOOP) / cost->instructions;
     return cost->barriers && trips > MOST_BARRIER_TRIPS ? MOST_BARRIER_TRIPS : trips;
 }
 

@@ -87,6 +87,24 @@ void choose_local_size(const struct ir_signature *signature, const struct device
     }
 }
 
+bool turn_local_size(const struct kernel_code *code, const struct device_limits *limits,
+                     struct range *range)
+{
+    const struct ir_signature *signature = &code->module->signature;
+    const uint64_t *global = range->global_size;
+    if (!code->plan || !plan_runs_down_columns(code->plan) || range->enqueued_size[0] == 1 ||
+        signature->sees_groups || signature->required_size[0])
+        return false;
+    struct range turned = {.global_size = {global[1], global[0], global[2]}};
+    choose_local_size(signature, limits, false, &turned);
+    if (turned.enqueued_size[0] < 2 * range->enqueued_size[1])
+        return false;
+    range->enqueued_size[0] = turned.enqueued_size[1];
+    range->enqueued_size[1] = turned.enqueued_size[0];
+    range->enqueued_size[2] = turned.enqueued_size[2];
+    return true;
+}
+
 void improve_local_size(const struct ir_signature *signature, const struct device_limits *limits,
                         struct range *range)
 {
