@@ -6,10 +6,14 @@
 #include "device/engines/vector/vector.h"
 #include "device/report/report.h"
 
-void device_init(struct device *device)
+void device_read_options(struct device *device)
 {
     options_read(&device->options);
     report_log_open(&device->options);
+}
+
+void device_init(struct device *device)
+{
     device->limits = find_limits(&device->options);
     observers_choose(&device->observers, &device->options);
     host_init(&device->host, device->limits.cores);

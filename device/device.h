@@ -16,7 +16,9 @@ struct device {
     struct activity activity;
 };
 
-/* Sets a zeroed device up as the environment asks. It must not move afterwards. */
+/* These two, in turn, set a zeroed device up as the environment asks. It must not move afterwards.
+ * A program that only lists devices needs just the first. */
+void device_read_options(struct device *device);
 void device_init(struct device *device);
 
 /* In the child of a fork, which has none of the device's threads or commands. */

@@ -151,6 +151,20 @@ static LLVMValueRef swap_together(struct emitter *e, const struct atomic *atomic
     return read_alloca(e, found);
 }
 
+/* Lanes that all ask the same of one address, where a second time changes nothing. The first does
+ * it, and the others find what it has left. */
+static LLVMValueRef update_once(struct emitter *e, const struct atomic *atomic,
+                                LLVMValueRef expected)
+{
+    LLVMValueRef old = update(e, atomic, atomic->address, expected, atomic->value);
+    LLVMValueRef left = new_value(e, atomic->what, old, expected, atomic->value);
+    if (e->plan->has_turns)
+        add_changes(e, compare(e, LLVMIntNE, to_bits(e, old), to_bits(e, left)));
+    LLVMValueRef first = splat(e, to_width(e, first_lane(e, e->mask), e->i32, false), e->width);
+    return choose(e, compare(e, LLVMIntEQ, sequence(e->i32, e->width, 1), first),
+                  splat(e, old, e->width), splat(e, left, e->width));
+}
+
 static LLVMValueRef update_in_turn(struct emitter *e, struct atomic *atomic, LLVMValueRef expected,
                                    LLVMValueRef values)
 {
@@ -182,6 +196,12 @@ void emit_atomic(struct emitter *e, const struct ir_op *op)
     struct atomic atomic = {op, what, type_of(e, op->type, 0),
                             .address = if_uniform(e, op->operands[0]),
                             .value = if_uniform(e, operand)};
+    LLVMValueRef one_expected = op->operand_count == 3 ? if_uniform(e, op->operands[1]) : NULL;
+    if (atomic.address && atomic.value && what > IR_ATOMIC_LOAD &&
+        (op->operand_count < 3 || one_expected)) {
+        define_vector(e, op, update_once(e, &atomic, one_expected));
+        return;
+    }
     LLVMValueRef values = vector_of(e, operand);
     LLVMValueRef expected = op->operand_count == 3 ? vector_of(e, op->operands[1]) : NULL;
     LLVMValueRef old;

@@ -167,16 +167,11 @@ static void build_functions(struct generation *generation)
     e->held = ARENA_NEW(e->arena, struct held, e->plan->module->op_count);
     e->places = ARENA_NEW(e->arena, struct place, e->plan->module->blocks.count);
     emit_run_group(e);
-    promote_variables(e);
-    if (e->plan->has_stops) {
+    if (e->plan->has_stops)
         emit_run_entry(e);
-        promote_variables(e);
-    }
     for (uint32_t i = 0; i < e->plan->functions.count; i++)
-        if (e->plan->functions.items[i].entry) {
+        if (e->plan->functions.items[i].entry)
             emit_function(e, i);
-            promote_variables(e);
-        }
     optimise(generation);
     if (generation->error)
         return;

@@ -159,6 +159,7 @@ static bool emit_op(struct emitter *e, const struct ir_op *op)
     case IR_GATEWAY_OPS:
     case IR_TURN:
     case IR_GATHER:
+    case IR_PAUSE:
     case IR_LAP:            return emit_stall_point(e, op);
     case IR_JUMP:
     case IR_BRANCH:

@@ -1,6 +1,6 @@
-/* The two functions of frame.h. run_group takes each sub-group through a segment in turn, and goes
- * straight on to the next segment if they all end at one convergent barrier. run_entry is a single
- * segment that can be entered after any other stall point. */
+/* The two functions of frame.h, and the kernel's own. run_group takes each sub-group through a
+ * segment in turn, and goes straight on to the next segment if they all end at one convergent
+ * barrier. run_entry has the segments that can be entered after any other stall point. */
 #include "compiler/codegen/emitter.h"
 #include "compiler/llvm/attributes.h"
 
@@ -221,6 +221,7 @@ void emit_run_group(struct emitter *e)
     }
     LLVMPositionBuilderAtEnd(e->builder, group.done);
     LLVMBuildRetVoid(e->builder);
+    promote_variables(e);
 }
 
 void emit_function(struct emitter *e, uint64_t index)
@@ -238,13 +239,13 @@ void emit_function(struct emitter *e, uint64_t index)
     emit_visits(e);
     LLVMPositionBuilderAtEnd(e->builder, e->end);
     LLVMBuildRetVoid(e->builder);
+    promote_variables(e);
 }
 
-void emit_run_entry(struct emitter *e)
+static LLVMValueRef emit_entry_segment(struct emitter *e, const struct segment *segment,
+                                       const char *name)
 {
-    const struct segment *segment = &e->plan->entry_segment;
-    open_function(
-        e, export_function(e, RUN_ENTRY_SYMBOL, TYPES(e->pointer, e->i32, e->i32, e->i64), 4));
+    open_function(e, export_function(e, name, TYPES(e->pointer, e->i32, e->i32, e->i64), 4));
     e->whole_group = false;
     e->sub_group = to_width(e, LLVMGetParam(e->function, 2), e->i64, false);
     e->registers = advance(e, register_file(e), e->sub_group, sub_group_registers(e->plan, 1));
@@ -265,6 +266,38 @@ void emit_run_entry(struct emitter *e)
         enter_block(e, (*stall)->block->successors[0], lanes);
     }
     emit_visits(e);
+    LLVMPositionBuilderAtEnd(e->builder, e->end);
+    LLVMBuildRetVoid(e->builder);
+    promote_variables(e);
+    return e->function;
+}
+
+void emit_run_entry(struct emitter *e)
+{
+    const struct vector_plan *plan = e->plan;
+    if (plan->entry_segments.count == 1) {
+        emit_entry_segment(e, plan->entry_segments.items, RUN_ENTRY_SYMBOL);
+        return;
+    }
+    LLVMValueRef *pieces = ARENA_NEW(e->arena, LLVMValueRef, plan->entry_segments.count);
+    for (uint32_t i = 0; i < plan->entry_segments.count; i++) {
+        pieces[i] = emit_entry_segment(e, &plan->entry_segments.items[i], "piece");
+        LLVMSetLinkage(pieces[i], LLVMInternalLinkage);
+    }
+    LLVMTypeRef type = LLVMGlobalGetValueType(pieces[0]);
+    LLVMValueRef arguments[4];
+    open_function(e, LLVMAddFunction(e->module, RUN_ENTRY_SYMBOL, type));
+    LLVMGetParams(e->function, arguments);
+    e->end = new_block(e);
+    LLVMValueRef choice = LLVMBuildSwitch(e->builder, arguments[1], e->end, 0);
+    for (uint32_t i = 0; i < plan->entry_segments.count; i++) {
+        LLVMBasicBlockRef call = new_block(e);
+        LIST_EACH (stall, plan->entry_segments.items[i].starts)
+            LLVMAddCase(choice, integer(e->i32, (*stall)->id), call);
+        LLVMPositionBuilderAtEnd(e->builder, call);
+        LLVMBuildCall2(e->builder, type, pieces[i], arguments, 4, "");
+        LLVMBuildBr(e->builder, e->end);
+    }
     LLVMPositionBuilderAtEnd(e->builder, e->end);
     LLVMBuildRetVoid(e->builder);
 }

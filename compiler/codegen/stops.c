@@ -184,7 +184,7 @@ static void stop_lanes(struct emitter *e, const struct ir_op *stall)
             list_operand(e, stall->operands[i]);
     if (facts_of(e, stall)->scalars)
         keep_scalars(e, stall);
-    record_stop(e, stall, STOP_REACHED);
+    record_stop(e, stall, stall->code == IR_PAUSE ? STOP_DEFERRED : STOP_REACHED);
     leave_behind(e, stall);
     if (e->whole_group)
         LLVMBuildStore(e->builder, integer(e->i1, 1), e->stopped);

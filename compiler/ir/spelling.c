@@ -118,6 +118,7 @@ const struct ir_property ir_layout_properties[] = {
     PROPERTY(ir_module, width, PROPERTY_32),
     PROPERTY(ir_module, local_bytes, PROPERTY_64),
     PROPERTY(ir_module, private_bytes, PROPERTY_64),
+    PROPERTY(ir_module, alignment, PROPERTY_32),
     {0},
 };
 

@@ -51,15 +51,6 @@ bool has_plain_grid(const struct vector_plan *plan)
     return plan->grid.order[0] == 0 && plan->grid.extent[0] == plan->variant.local_size[0];
 }
 
-/* Its report names work-items by their lanes. */
-static bool has_trap(const struct ir_module *module)
-{
-    for (uint32_t id = 0; id < module->op_count; id++)
-        if (module->ops[id]->code == IR_TRAP)
-            return true;
-    return false;
-}
-
 static bool has_scattered_access(const struct vector_plan *plan)
 {
     IR_EACH_BLOCK (block, plan->module)
@@ -69,7 +60,8 @@ static bool has_scattered_access(const struct vector_plan *plan)
     return false;
 }
 
-/* Analyses each grid that it tries, and last the one that it keeps. */
+/* Analyses each grid that it tries, and last the one that it keeps. A trap's report names
+ * work-items by their lanes. */
 bool improve_grid(struct vector_plan *plan)
 {
     if (plan->variant.width || plan->variant.interruptible || plan->has_stops ||

@@ -10,6 +10,7 @@
 #include "compiler/passes/passes.def"
 
 bool could_notice_width(const struct ir_module *module);
+bool has_trap(const struct ir_module *module);
 bool has_plain_grid(const struct vector_plan *plan);
 
 /* The parts of `analyse`. */

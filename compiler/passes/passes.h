@@ -20,6 +20,18 @@ struct vector_plan;
 const char *run_passes(struct ir_module *module, const struct variant *variant, FILE *dump,
                        struct vector_plan **plan);
 
+/* Most vector code never stops, and the device then needs no op of its module and only this much of
+ * its plan. So the cache can keep those in place of the imported IR, and no pass need run again. */
+struct plan_outline {
+    uint64_t sub_group_bytes;
+    uint32_t group_size;
+    int16_t row_dimension, has_barriers;
+};
+
+/* Returns the module without its ops, or NULL if the device needs those. */
+struct ir_module *outline_plan(const struct vector_plan *plan, struct plan_outline *outline);
+struct vector_plan *plan_from_outline(struct ir_module *module, const struct plan_outline *outline);
+
 /* Prints the module cut into segments, with each value's shape. */
 void print_segments(FILE *out, const struct vector_plan *plan);
 

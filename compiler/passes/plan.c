@@ -1,5 +1,39 @@
 /* What the engine asks of a plan. */
-#include "compiler/passes/plan.h"
+#include "compiler/passes/pass.h"
+
+struct ir_module *outline_plan(const struct vector_plan *plan, struct plan_outline *outline)
+{
+    if (plan->has_stops || plan->variant.interruptible || has_trap(plan->module))
+        return NULL;
+    *outline = (struct plan_outline){plan->sub_group_bytes, plan->group_size,
+                                     (int16_t)plan->row_dimension, plan->has_barriers};
+    struct ir_module *bare = arena_copy(plan->module->arena, plan->module, sizeof(*bare));
+    bare->lines.count = bare->locations.count = bare->op_count = 0;
+    bare->blocks = ir_new_module(bare->arena)->blocks;
+    ir_emit(&(struct ir_builder){bare, bare->blocks.items[0], NULL, NULL}, IR_RETURN, IR_VOID, 0, 0,
+            NULL);
+    return bare;
+}
+
+struct vector_plan *plan_from_outline(struct ir_module *module, const struct plan_outline *outline)
+{
+    struct vector_plan plan = {.module = module,
+                               .width = module->width,
+                               .row_dimension = outline->row_dimension,
+                               .group_size = outline->group_size,
+                               .has_barriers = outline->has_barriers,
+                               .sub_group_bytes = outline->sub_group_bytes};
+    ir_number(module);
+    return arena_copy(module->arena, &plan, sizeof(plan));
+}
+
+bool has_trap(const struct ir_module *module)
+{
+    for (uint32_t id = 0; id < module->op_count; id++)
+        if (module->ops[id]->code == IR_TRAP)
+            return true;
+    return false;
+}
 
 bool plan_runs_down_columns(const struct vector_plan *plan)
 {

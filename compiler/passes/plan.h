@@ -120,7 +120,7 @@ struct vector_plan {
     struct private_plan *privates; /* by variable */
 
     LIST(struct segment) group_segments; /* the kernel's start, then one per convergent barrier */
-    struct segment entry_segment;        /* after all other stall points */
+    LIST(struct segment) entry_segments; /* after all other stall points; each pause starts one */
     LIST(struct function_plan) functions;
 
     /* A sub-group's part of the register file. */
@@ -189,7 +189,8 @@ static inline bool diverges(const struct vector_plan *plan, const struct ir_bloc
 /* Lanes that reach one of these go on in the same call, unless something says otherwise. */
 static inline bool may_fall_through(const struct ir_op *stall)
 {
-    return ir_effect_of(stall) == EFFECT_YIELD || stall->code == IR_SUB_GROUP_BARRIER;
+    return (ir_effect_of(stall) == EFFECT_YIELD && stall->code != IR_PAUSE) ||
+           stall->code == IR_SUB_GROUP_BARRIER;
 }
 
 /* The visit has all the lanes that its segment started with. */

@@ -68,6 +68,9 @@ void print_segments(FILE *out, const struct vector_plan *plan)
     }
     LIST_EACH (segment, plan->group_segments)
         print_segment(out, segment, "the work-group");
-    if (plan->entry_segment.visits.count)
-        print_segment(out, &plan->entry_segment, "an entry");
+    LIST_EACH (segment, plan->entry_segments)
+        print_segment(out, segment, "an entry");
+    LIST_EACH (function, plan->functions)
+        if (function->segment.visits.count)
+            print_segment(out, &function->segment, "a call");
 }

@@ -156,11 +156,16 @@ bool plan_segments(struct vector_plan *plan)
             LIST_PUSH(module->arena, plan->group_segments,
                       plan_segment(&planner, (op_list){&facts->stall, 1, 1}, NULL));
         } else if (facts->stall) {
+            if (facts->stall->code == IR_PAUSE && others.count) {
+                LIST_PUSH(module->arena, plan->entry_segments,
+                          plan_segment(&planner, others, NULL));
+                others = (op_list){0};
+            }
             LIST_PUSH(module->arena, others, facts->stall);
             plan->calls_gateway |= ir_effect_of(facts->stall) == EFFECT_GATEWAY;
         }
     }
     if (others.count)
-        plan->entry_segment = plan_segment(&planner, others, NULL);
+        LIST_PUSH(module->arena, plan->entry_segments, plan_segment(&planner, others, NULL));
     return true;
 }

@@ -17,7 +17,7 @@ def rank_one(small: bool) -> Launch:
 
 
 def springs(small: bool) -> Launch:
-    n, tiles = (128, 1) if small else (2048, 8)
+    n, tiles = (256, 2) if small else (2048, 8)
     points = floats(n, 4)
     d = points[None, : 64 * tiles, :3].astype(float) - points[:, None, :3]
     stretch = (d * d).sum(2, keepdims=True)

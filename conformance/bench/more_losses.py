@@ -16,7 +16,7 @@ def scale_rows(small: bool) -> Launch:
 
 
 def moments(small: bool) -> Launch:
-    n, tiles = (128, 1) if small else (4096, 4)
+    n, tiles = (256, 2) if small else (4096, 4)
     xs = floats(n)
     d = np.abs(xs[None, :128 * tiles].astype(float) - xs[:, None])
     want = np.array([(d**power).sum(1) for power in (1, 2, 3)])

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from conformance.bench.compare import KERNEL_SUITES, kernel_names
 from conformance.harness.paths import LAUNCHER, ROOT
 
-BARRIER = re.compile(r"\b(?:barrier|named_barrier_(?:sync|wait))\([^;]*\)")
+BARRIER = re.compile(r"\b(?:barrier|named_barrier_(?:sync|wait))\([^;\n]*\)")
 INDEX = re.compile(r"(?<=\[)[^][]*(?=\])")
 DECLARATION = re.compile(
     r"\s*(?:local|constant) |\s*(?:u?int|u?char|float\d*) (?:[^[]*, )?\w+\[(?:.*\[)?$")
@@ -37,6 +37,9 @@ def faults_in(suite: str, kernel: str, kinds: list[str]) -> Iterator[Fault]:
     source = (ROOT / "kernels/bench" / suite / f"{kernel}.cl").read_text()
     for kind in kinds:
         for match in (BARRIER if kind == "barrier" else INDEX).finditer(source):
+            # What follows an #else is the twin for other platforms.
+            if source.rfind("#else", 0, match.start()) > source.rfind("#endif", 0, match.start()):
+                continue
             before = source[: match.start()]
             line = before.rpartition("\n")[2]
             number = before.count("\n") + 1

@@ -1,5 +1,5 @@
-"""Kernels past the sizes at which the compiler cuts blocks, moves constants, enters loops twice and
-stops changing loops still give the right results."""
+"""Kernels past the sizes at which the compiler cuts blocks, moves constants, enters loops twice,
+keeps calls and stops changing loops still give the right results."""
 
 import unittest
 from collections.abc import Callable
@@ -39,6 +39,10 @@ class LargeKernelTest(unittest.TestCase):
         self.check(70, "shared[{i} % 2][me] = x; barrier(CLK_LOCAL_MEM_FENCE);"
                    "x = x * 3 + shared[{i} % 2][me ^ 33] + {c};",
                    lambda x, c: x * 3 + x[np.arange(ITEMS) ^ 33] + c)
+
+    def test_many_math_functions(self) -> None:
+        self.check(150, "x = x * 3 + {c} + (uint)rint(pow(x % 9 + 1.0, 3.0));",
+                   lambda x, c: x * 3 + c + (x % 9 + 1) ** 3)
 
     def test_many_divergent_loops(self) -> None:
         def step(x: Array, c: Any) -> Array:

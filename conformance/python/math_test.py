@@ -159,6 +159,21 @@ class MathTest(unittest.TestCase):
             for call, got in evaluate(calls, code, x=x).items():
                 self.assertEqual(got.max(), 1, call)
 
+    def test_quick_roots(self) -> None:
+        x = floats("f4", COUNT, 10)
+        x = x[(x == 0) | ~(abs(x) < np.finfo("f4").tiny)]
+        self.check({"native_sqrt(x)": (4, np.sqrt), "half_rsqrt(x)": (4, lambda x: 1 / np.sqrt(x))},
+                   x=x)
+
+    def test_fma_of_halves_rounds_once(self) -> None:
+        """A product that lies halfway between two halves is tipped by the smallest addend."""
+        x, y, z = (floats("f2", 1 << 16, seed) for seed in (11, 12, 13))
+        z[::2] = np.copysign(np.finfo("f2").smallest_subnormal, z[::2])
+        with np.errstate(all="ignore"):
+            want = (x.astype("f8") * y + z).astype("f2")
+        np.testing.assert_array_equal(evaluate(["fma(x, y, z)"], "f2", x=x, y=y, z=z).popitem()[1],
+                                      want)
+
     def test_atan_makes_up_for_the_rounding_of_a_right_angle(self) -> None:
         x = np.linspace(-10, 10, 8193, dtype="f4")
         got = evaluate(["atan(x)"], "f4", x=x)["atan(x)"]

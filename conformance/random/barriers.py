@@ -23,9 +23,13 @@ class Barriers(Atomics):
         self.has_exits = self.chance(0.35)
         # OpenCL leaves barrier() undefined in divergent code; Heddle makes the calls meet.
         self.strays = self.chance(0.1)
+        self.steady = ""  # the arguments of a named barrier whose teams never change
 
     def allow_meetings(self) -> None:
         self.simple += [self.exchange] * (3 if self.strays else self.random.choice([0, 2, 4]))
+        if not self.strays and self.chance(0.25):
+            self.form_steady_teams()
+            return
         if not self.strays:
             self.simple += [self.team_exchange] * 5
             self.compound += self.some(self.team) * 2
@@ -66,16 +70,48 @@ class Barriers(Atomics):
         write, read = (f"if {self.condition(scope)} " * self.chance(0.3) + s for s in (write, read))
         return "\n".join([pinned(write), BARRIER, pinned(read), BARRIER])
 
+    def some_teams(self, last: str) -> tuple[str, str, str]:
+        """A work-item's team, its partner in it, and the team's size."""
+        size, teams = self.random.choice([2, 4, 16, 64]), self.random.choice([1, 2, 3, 5])
+        return self.random.choice([
+            (f"item % {teams}", f"item + {teams} <= {last} ? item + {teams} : item % {teams}",
+             f"({last} - item % {teams}) / {teams} + 1"),
+            (f"item / {size}", f"min((int)item ^ {self.random.randrange(1, size)}, {last})",
+             f"min({size}, (int)({last} + 1 - item / {size} * {size}))")])
+
+    def form_steady_teams(self) -> None:
+        """With these alone, the compiler may be able to do without the gateway."""
+        number, self.partner, size = self.some_teams("(items - 1)")
+        self.team_tile = self.local_integers(self.kind(), self.range.items)
+        if self.has_exits or self.chance(0.4):
+            self.steady = number
+            self.arrays.append(f"named_barrier_register({number}, true);")
+        else:
+            self.steady = f"{number}, {size}"
+        self.simple += [self.steady_exchange] * 12
+
+    def steady_exchange(self, scope: Scope) -> str | None:
+        if not scope.converged:
+            return None
+        tile, sync = self.team_tile, f"named_barrier_sync({self.steady});"
+
+        def exchange() -> str:
+            write = f"{tile.text.format('item')} = {self.expression(scope, tile.kind)};"
+            split = (f"named_barrier_arrive({self.steady});\n{pinned('sum += 5;')}"
+                     f"named_barrier_wait({self.steady.partition(',')[0]});")
+            return "\n".join([pinned(write), split if self.chance(0.3) else sync,
+                              pinned(self.absorb(scope, tile.text.format(self.partner))), sync])
+
+        if self.chance(0.85):
+            return exchange()
+        return f"if {self.condition(scope)} {{\n{exchange()}\n}} else {{\n{exchange()}\n}}"
+
     def team(self, scope: Scope) -> str | None:
         """Splits the group into teams, each with a named barrier, which some do not join."""
         if not scope.converged:
             return None
-        name, size = self.name("team"), self.random.choice([2, 4, 16, 64])
-        last = self.range.items - 1
-        teams = self.random.choice([1, 2, 3, 5])
-        number, partner = self.random.choice([
-            (f"item % {teams}", f"item + {teams} <= {last} ? item + {teams} : item % {teams}"),
-            (f"item / {size} % 200", f"min((int)item ^ {self.random.randrange(1, size)}, {last})")])
+        name = self.name("team")
+        number, partner, _ = self.some_teams(str(self.range.items - 1))
         tile = self.local_integers(self.kind(), self.range.items)
         joins = self.condition(scope) if self.chance(0.4) else "true"
         inner = replace(scope.diverged().sealed_but_for_returns(), team=name, in_step=False)

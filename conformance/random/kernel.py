@@ -57,9 +57,9 @@ class Kernel(SubGroups):
                     f"uint returned = {name}({arguments});\n"
                     f"{self.absorb(scope, '(returned + (uint)passed)')}\n}}")
 
-        self.simple += [call] * 2
+        self.simple += [call] * 8
         parameters = f"{self.buffers}, {kind} *shared, {given.name} given, uint sum"
-        return optional("__attribute__((noinline))" * self.chance(0.5),
+        return optional("__attribute__((noinline))" * self.chance(0.8),
                         f"uint {name}({parameters}) {{",
                         self.range.declarations(self.random) + body + "return sum;", "}")
 

@@ -31,7 +31,8 @@ typedef _Float16 half;
 
 #define barrier(flags) meet(WORK_GROUP_BARRIER, 0)
 #define named_barrier_register(id, member) join(id, member)
-#define named_barrier_arrive(id) arrive(id, 0)
+#define ARRIVE(id, count, ...) arrive(id, count)
+#define named_barrier_arrive(...) ARRIVE(__VA_ARGS__, 0)
 #define named_barrier_wait(id) await(id)
 #define SYNC(id, count, ...) meet(id, count)
 #define named_barrier_sync(...) SYNC(__VA_ARGS__, 0)

@@ -1,7 +1,7 @@
 /* Seeded random sequences of gateway calls, against a model that follows docs/execution.md word for
  * word: one work-item at a time, with numbered phases and no sets. */
 #include "device/base/choices.h"
-#include "device/core/gateway.h"
+#include "device/core/snapshot.h"
 
 #include <string.h>
 
@@ -112,8 +112,7 @@ static void model_call(struct gateway_call call, struct lanes lanes)
     }
 }
 
-static struct gateway gateway;
-static struct item_set ready;
+static struct scheduler scheduler;
 static struct choices generator;
 
 static unsigned below(unsigned bound)
@@ -123,22 +122,24 @@ static unsigned below(unsigned bound)
 
 static void start_sequence(void)
 {
-    gateway_reset(&gateway, 8u << below(4));
+    static struct ir_module module;
+    module.width = 8u << below(4);
+    scheduler_reset(&scheduler, &module, (MOST_ITEMS + module.width - 1) / module.width);
     memset(&model, 0, sizeof(model));
     model.items = 1 + below(below(2) ? 12 : MOST_ITEMS);
     for (unsigned item = 0; item < model.items; item++)
-        item_set_add(&gateway.live, one_item(item));
-    ready = NO_ITEMS;
+        item_set_add(&scheduler.gateway.live, one_item(item));
+
     for (unsigned id = 0; id < IDS; id++) {
         model.barrier[id].phase = 1;
         struct gateway_call join = {GATEWAY_JOIN, {BANK_NAMED, id}, false, 0};
         for (unsigned item = 0, one_in = below(4); item < model.items && one_in; item++)
             if ((model.barrier[id].member[item] = below(one_in) == 0))
-                assert_true(gateway_call(&gateway, &join, one_item(item)));
+                assert_true(gateway_call(&scheduler.gateway, &join, one_item(item)));
     }
     struct gateway_call sync = {GATEWAY_SYNC, {BANK_GROUP, 0}, false, 0};
     for (unsigned item = 0; item < model.items; item++)
-        assert_true(gateway_call(&gateway, &sync, one_item(item)));
+        assert_true(gateway_call(&scheduler.gateway, &sync, one_item(item)));
 }
 
 static struct gateway_call random_call(void)
@@ -157,11 +158,12 @@ static struct gateway_call random_call(void)
 /* Mostly those for which the call is no misuse. */
 static struct lanes random_lanes(struct gateway_call call)
 {
-    struct lanes lanes = {0, below(model.items) / gateway.width * gateway.width};
+    struct lanes lanes = {0,
+                          below(model.items) / scheduler.gateway.width * scheduler.gateway.width};
     unsigned one_in = call.action == GATEWAY_LEAVE ? 8 : 1 + below(3);
     bool is_careful = below(200);
-    for (unsigned item = lanes.base; item < lanes.base + gateway.width && item < model.items;
-         item++)
+    for (unsigned item = lanes.base;
+         item < lanes.base + scheduler.gateway.width && item < model.items; item++)
         if (model.item[item].state == RUNNING && !below(one_in) &&
             !(is_careful && model_misuse(item, call)))
             lanes.mask |= lane_bit(item - lanes.base);
@@ -172,40 +174,52 @@ static bool make_random_call(void)
 {
     struct gateway_call call = random_call();
     struct lanes lanes = random_lanes(call);
-    item_set_remove(&ready, lanes);
+    item_set_remove(&scheduler.table.ready, lanes);
     if (!lanes.mask)
         return true;
     if (call.action != GATEWAY_LEAVE || below(3)) {
         model_call(call, lanes);
-        return gateway_call(&gateway, &call, lanes);
+        return gateway_call(&scheduler.gateway, &call, lanes);
     }
     EACH_LANE (lane, lanes.mask) {
         model.item[lanes.base + lane].state = RETURNED;
         for (unsigned id = 0; id < IDS; id++)
             model_leave(lanes.base + lane, id);
     }
-    return gateway_return(&gateway, lanes);
+    return gateway_return(&scheduler.gateway, lanes);
+}
+
+/* Whatever the bytes left out would be lost, and the gateway would then part from the model. */
+static void save_and_load(void)
+{
+    static char bytes[1 << 14];
+    assert_true(scheduler_save(&scheduler, bytes, sizeof(bytes)) <= sizeof(bytes));
+    memset(scheduler.gateway.held_counts, 0, MOST_ITEMS * sizeof(uint32_t));
+    assert_true(scheduler_load(&scheduler, bytes));
 }
 
 static void the_gateway_agrees_with_the_model(void **state)
 {
     (void)state;
-    static struct listener listener;
     unsigned releases = 0, held_signals = 0, misuses = 0;
-    assert_true(gateway_create(&gateway, IDS, MOST_ITEMS, &ready, &listener));
+    assert_true(scheduler_create(&scheduler, IDS, round_up(MOST_ITEMS, 64)));
     for (unsigned seed = 0; seed < SEQUENCES; seed++) {
         generator = (struct choices){.state = seed};
         start_sequence();
-        for (unsigned call = 0; call < CALLS && make_random_call(); call++)
+        for (unsigned call = 0; call < CALLS && make_random_call(); call++) {
+            if (seed % 2 && !below(8))
+                save_and_load();
             for (unsigned item = 0; item < model.items; item++)
-                if (item_set_has(&ready, item) != (model.item[item].state == RUNNING))
+                if (item_set_has(&scheduler.table.ready, item) !=
+                    (model.item[item].state == RUNNING))
                     fail_msg("seed %u, call %u: work-item %u differs", seed, call, item);
-        assert_int_equal(gateway.misuse.kind, model.misuse);
+        }
+        assert_int_equal(scheduler.gateway.misuse.kind, model.misuse);
         releases += model.releases;
         held_signals += model.held_signals;
         misuses += model.misuse != MISUSE_NONE;
     }
-    gateway_destroy(&gateway);
+    scheduler_destroy(&scheduler);
     assert_true(releases > 5 * SEQUENCES && held_signals > 5 * SEQUENCES);
     assert_in_range(misuses, SEQUENCES / 20, SEQUENCES / 2);
 }

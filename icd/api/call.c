@@ -49,7 +49,7 @@ cl_int announce_refusal(cl_int code, const char *format, ...)
     vsnprintf(cause, sizeof(cause), format, arguments);
     va_end(arguments);
     snprintf(message, sizeof(message), "%s gives %s: %s", current->name, error_name(code), cause);
-    if (platform_device()->options.check & CHECK_API && is_mistake(code))
+    if (platform_options()->check & CHECK_API && is_mistake(code))
         report_send(&(struct report){.kind = "API error", .summary = message});
     if (context && context->notify)
         context->notify(message, NULL, 0, context->notify_data);

@@ -17,7 +17,7 @@ static bool is_platform(cl_platform_id handle)
 static void warn_of_wrong_options(void)
 {
     static atomic_flag warned = ATOMIC_FLAG_INIT;
-    const char *error = platform_device()->options.error;
+    const char *error = platform_options()->error;
     if (*error && !atomic_flag_test_and_set(&warned))
         write_message("heddle: %s\n", error);
 }

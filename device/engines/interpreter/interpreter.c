@@ -221,7 +221,8 @@ static void execute(const struct run *run)
     case IR_SCAN_EXCLUSIVE: compute_across(op, &step->values, step->lanes.mask, run->width); break;
     case IR_CONSTANT:       /* these get their values before they run */
     case IR_PHI:
-    case IR_CALL_OPS:       /* these are inlined */
+    case IR_CALL_OPS:       /* only vector code has these */
+    case IR_PAUSE:
     case IR_GATEWAY_OPS:    /* and run_op takes these */
     case IR_TURN:
     case IR_GATHER:

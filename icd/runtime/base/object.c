@@ -28,7 +28,7 @@ static pid_t owner_of_live; /* the child of a fork need not release what it inhe
 
 static void set_live(struct object *object, bool is_live)
 {
-    if (!(platform_device()->options.check & CHECK_LEAKS))
+    if (!(platform_options()->check & CHECK_LEAKS))
         return;
     lock_tables();
     owner_of_live = owner_of_live ? owner_of_live : getpid();

@@ -18,8 +18,21 @@ static void start_afresh(void)
     device_start_afresh(&device);
 }
 
+static void read_options(void)
+{
+    device_read_options(&device);
+}
+
+const struct options *platform_options(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_options);
+    return &device.options;
+}
+
 static void set_device_up(void)
 {
+    platform_options();
     device_init(&device);
     pthread_atfork(NULL, NULL, start_afresh);
 }
@@ -33,8 +46,8 @@ struct device *platform_device(void)
 
 cl_device_type platform_device_type(void)
 {
-    return platform_device()->options.device_type == DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU
-                                                                     : CL_DEVICE_TYPE_GPU;
+    return platform_options()->device_type == DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU
+                                                              : CL_DEVICE_TYPE_GPU;
 }
 
 unsigned platform_clock_megahertz(void)
@@ -57,7 +70,7 @@ uint64_t platform_memory_bytes(void)
     static _Atomic uint64_t bytes; /* each new buffer asks */
     if (!bytes)
         bytes = host_memory_bytes("");
-    uint64_t wanted = platform_device()->options.global_memory << 20;
+    uint64_t wanted = platform_options()->global_memory << 20;
     return wanted && wanted < bytes ? wanted : bytes;
 }
 

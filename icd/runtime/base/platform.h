@@ -28,6 +28,7 @@ enum {
 
 /* What stands behind THE_DEVICE. The first call reads the options. */
 struct device *platform_device(void);
+const struct options *platform_options(void);
 
 cl_device_type platform_device_type(void);
 unsigned platform_clock_megahertz(void); /* 0 if the host does not say */

@@ -33,7 +33,7 @@ static void find_folder(void)
         base = secure_getenv("HOME");
         below = "/.cache";
     }
-    if (!platform_device()->options.cache || !base || base[0] != '/' ||
+    if (!platform_options()->cache || !base || base[0] != '/' ||
         snprintf(folder, sizeof(folder), "%s%s/heddle", base, below) >= (int)sizeof(folder))
         folder[0] = 0;
 }
@@ -47,7 +47,7 @@ bool cache_is_on(void)
 
 static uint64_t share_bytes(void)
 {
-    return (platform_device()->options.cache_size << 20) / SHARES;
+    return (platform_options()->cache_size << 20) / SHARES;
 }
 
 static void entry_path(char path[PATH_MAX], digest key, const char *suffix)

@@ -1,7 +1,7 @@
 /* Chooses the variant for a launch, and takes it from the cache or through the compiler.
  *
- * The passes run on every load, since the device needs their module and plan. They always start
- * from the imported IR's text, so that they give the ops the ids that the cached object has. */
+ * Where the device needs a module's ops, the passes run on every load. They always start from the
+ * imported IR's text, so that they give the ops the ids that the cached object has. */
 #include "icd/runtime/building/variants.h"
 #include "icd/runtime/base/platform.h"
 
@@ -17,7 +17,7 @@
  * one. A launch that is long enough to pay for a compilation gets more leeway. */
 enum { SPECIAL_LIMIT = 8, SPECIAL_LIMIT_IF_LONG = 32, LONG_LAUNCH = 1 << 22 };
 
-enum { PART_IR, PART_OBJECT, PART_COUNT };
+enum { PART_IR, PART_OBJECT, PART_OUTLINE, PART_COUNT };
 
 struct compiled_variant {
     struct compiled_variant *next;
@@ -31,6 +31,7 @@ struct compilation {
     struct compiled_variant *compiled;
     struct build_job job; /* its log is the reason for a failure */
     struct bytes parts[PART_COUNT];
+    struct plan_outline outline;
 };
 
 uint32_t built_kernel_width(const struct built_kernel *kernel)
@@ -71,18 +72,21 @@ static enum build_result import(struct compilation *compilation)
 static enum build_result prepare_module(struct compilation *compilation)
 {
     struct compiled_variant *compiled = compilation->compiled;
-    if (platform_device()->options.dump & OPTION_DUMP_IR)
+    if (platform_options()->dump & OPTION_DUMP_IR)
         fputs(compilation->parts[PART_IR].data, stderr);
     const char *fault;
     struct ir_module *module = ir_parse(&compiled->arena, compilation->parts[PART_IR], &fault);
     if (!module || (fault = ir_validate(module)))
         return fail(compilation, "its IR is ill formed", fault);
     struct vector_plan *plan = NULL;
-    FILE *dump = platform_device()->options.dump & OPTION_DUMP_PASSES ? stderr : NULL;
-    fault = run_passes(module, &compiled->code.variant, dump, &plan);
+    FILE *dump = platform_options()->dump & OPTION_DUMP_PASSES ? stderr : NULL;
+    if (compilation->parts[PART_OUTLINE].size == sizeof(struct plan_outline))
+        plan = plan_from_outline(module, compilation->parts[PART_OUTLINE].data);
+    else
+        fault = run_passes(module, &compiled->code.variant, dump, &plan);
     if (fault)
         return fail(compilation, "the passes failed", fault);
-    if (platform_device()->options.dump & OPTION_DUMP_SEGMENTS) {
+    if (platform_options()->dump & OPTION_DUMP_SEGMENTS) {
         if (plan)
             print_segments(stderr, plan);
         else
@@ -110,7 +114,7 @@ static enum build_result generate(struct compilation *compilation, enum code_for
 static void dump_code(struct compilation *compilation, unsigned stage, enum code_form form)
 {
     struct bytes text;
-    if (platform_device()->options.dump & stage && generate(compilation, form, &text) == BUILD_DONE)
+    if (platform_options()->dump & stage && generate(compilation, form, &text) == BUILD_DONE)
         fwrite(text.data, 1, text.size, stderr);
 }
 
@@ -132,6 +136,19 @@ static enum build_result prepare_machine_code(struct compilation *compilation)
     return BUILD_DONE;
 }
 
+static void store_variant(struct compilation *compilation, digest key)
+{
+    const struct vector_plan *plan = compilation->compiled->code.plan;
+    const struct ir_module *bare = plan ? outline_plan(plan, &compilation->outline) : NULL;
+    const char *text = bare ? printed_text(compilation->job.arena, print_module, bare) : NULL;
+    if (text) {
+        compilation->parts[PART_IR] = text_bytes(text);
+        compilation->parts[PART_OUTLINE] =
+            (struct bytes){&compilation->outline, sizeof(compilation->outline)};
+    }
+    cache_store(key, compilation->parts, PART_COUNT);
+}
+
 static enum build_result compile_variant(void *data)
 {
     struct compilation *compilation = data;
@@ -142,7 +159,8 @@ static enum build_result compile_variant(void *data)
     digest_add_text(&key, kernel->signature->name);
     digest_add(&key, &code->variant, sizeof(code->variant));
 
-    bool is_cached = cache_load(compilation->job.arena, key, compilation->parts, PART_COUNT);
+    bool is_cached = !platform_options()->dump &&
+                     cache_load(compilation->job.arena, key, compilation->parts, PART_COUNT);
     enum build_result result = is_cached ? BUILD_DONE : import(compilation);
     if (result == BUILD_DONE)
         result = prepare_module(compilation);
@@ -153,7 +171,7 @@ static enum build_result compile_variant(void *data)
     if (code->plan)
         result = prepare_machine_code(compilation);
     if (result == BUILD_DONE && !is_cached)
-        cache_store(key, compilation->parts, PART_COUNT);
+        store_variant(compilation, key);
     return result;
 }
 
