@@ -67,6 +67,8 @@ static LLVMValueRef to_half(struct emitter *e, LLVMValueRef a, LLVMTypeRef type)
 {
     if (lane_type(a) == type_of(e, IR_F64, 0))
         a = round_to_odd(e, a);
+    else if (!LLVMIsConstant(a)) /* see keep_overflow in the front end */
+        a = INTRINSIC(e, "llvm.arithmetic.fence", a);
     return cast(e, LLVMBitCast, cast(e, LLVMFPTrunc, a, halves_like(e, a)), type);
 }
 

@@ -212,6 +212,7 @@ static const struct intrinsic intrinsics[] = {
     {"ucmp", 2, .expand = three_way_compare},
     {"ptrmask", 2, .expand = mask_pointer},
     {"canonicalize", 1, .expand = first_operand},
+    {"arithmetic.fence", 1, .expand = first_operand},
     {"expect", 1, .expand = first_operand},
     {"annotation", 1, .expand = first_operand},
     {"ptr.annotation", 1, .expand = first_operand},

@@ -52,6 +52,20 @@ static void freeze(struct front *front, LLVMValueRef instruction)
     LLVMSetOperand(frozen, 0, instruction);
 }
 
+/* LLVM takes an integer with few bits set to be exact in a half, even if it is too large for one.
+ */
+static void keep_overflow(struct front *front, LLVMValueRef conversion)
+{
+    LLVMTypeRef type = LLVMTypeOf(conversion);
+    if (!is_kind(is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type,
+                 LLVMHalfTypeKind))
+        return;
+    build_before(front, LLVMGetNextInstruction(conversion));
+    LLVMValueRef kept = build_intrinsic(front, "llvm.arithmetic.fence", &conversion, 1);
+    LLVMReplaceAllUsesWith(conversion, kept);
+    LLVMSetOperand(kept, 0, conversion);
+}
+
 /* A hole, such as the fourth component of a 3-vector. The checkers must not see it written. */
 static void define_shuffle(struct front *front, LLVMValueRef shuffle, bool faithful)
 {
@@ -156,6 +170,11 @@ void define_result(struct front *front, LLVMValueRef instruction, bool of_user, 
     case LLVMFPToSI:
     case LLVMFPToUI:
         freeze(front, instruction);
+        break;
+    case LLVMSIToFP:
+    case LLVMUIToFP:
+    case LLVMFPTrunc:
+        keep_overflow(front, instruction);
         break;
     case LLVMSDiv:
     case LLVMSRem:
