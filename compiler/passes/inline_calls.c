@@ -1,15 +1,21 @@
 /* Puts a copy of each function in the place of its calls. The interpreter runs no calls, so that
- * each op has its own chain of callers. Vector code loses only those that might stop. */
+ * each op has its own chain of callers. Vector code loses only those that a report may have to
+ * name: with a loop that nothing can end, or any loop if time can run out. */
 #include "compiler/passes/pass.h"
 
 struct function {
     block_list body;
     bool is_inlined;
+    uint64_t size; /* in ops, with its inlined callees */
 };
+
+/* Past this, vector code does without such reports, since it would take too long to compile. */
+enum { MOST_FOR_REPORTS = 200000 };
 
 struct inliner {
     struct ir_module *module;
     LIST(struct function) functions;
+    bool *is_of_function; /* by block */
     op_list calls; /* that are left; the last of a block comes first, so that each op moves once */
 
     /* The copies for the call in hand, by the ids of the originals. */
@@ -31,6 +37,7 @@ static struct function function_at(struct inliner *inliner, struct ir_block *ent
         if (block != entry && block->dominator->id < entry->id)
             break;
         LIST_PUSH(module->arena, function.body, block);
+        inliner->is_of_function[id] = true;
     }
     return function;
 }
@@ -40,19 +47,35 @@ static bool is_inlined_call(const struct inliner *inliner, const struct ir_op *o
     return op->code == IR_CALL && inliner->functions.items[op->immediate].is_inlined;
 }
 
-/* Callees come after their callers. */
-static bool choose_functions(struct inliner *inliner, bool all)
+/* Returns the ops that inlining them adds to the kernel. Callees come after their callers. */
+static uint64_t choose_functions(struct inliner *inliner, const struct variant *variant)
 {
-    bool any = false;
     for (uint32_t i = inliner->functions.count; i-- > 0;) {
         struct function *function = &inliner->functions.items[i];
         LIST_EACH (block, function->body)
-            IR_EACH_OP (op, *block)
-                function->is_inlined |= all || ir_is_stall_point(op) || op->code == IR_TRAP ||
-                                        is_inlined_call(inliner, op);
-        any |= function->is_inlined;
+            IR_EACH_OP (op, *block) {
+                bool inlines = is_inlined_call(inliner, op);
+                function->size += 1 + (inlines ? inliner->functions.items[op->immediate].size : 0);
+                function->is_inlined |= inlines || !variant->vector || op->code == IR_TURN ||
+                                        (variant->interruptible && (*block)->loop);
+            }
     }
-    return any;
+    uint64_t added = 0;
+    IR_EACH_BLOCK (block, inliner->module)
+        IR_EACH_OP (op, block)
+            if (!inliner->is_of_function[block->id] && is_inlined_call(inliner, op)) {
+                added += inliner->functions.items[op->immediate].size;
+                LIST_PUSH(inliner->module->arena, inliner->calls, op);
+            }
+    return added;
+}
+
+static void remove_turns(const struct inliner *inliner)
+{
+    IR_EACH_BLOCK (block, inliner->module)
+        IR_EACH_OP (op, block)
+            if (inliner->is_of_function[block->id] && op->code == IR_TURN)
+                ir_remove(op);
 }
 
 static const struct ir_location *location_in_call(struct inliner *inliner,
@@ -152,25 +175,27 @@ static void inline_call(struct inliner *inliner, struct ir_op *call)
 bool inline_calls(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    struct inliner inliner = {module, .call = NULL};
+    struct inliner inliner = {module, .is_of_function =
+                                          ARENA_NEW(module->arena, bool, module->blocks.count)};
     IR_EACH_BLOCK (block, module)
         if (function_after(block))
             LIST_PUSH(module->arena, inliner.functions,
                       function_at(&inliner, block->successors[0]));
-    if (!choose_functions(&inliner, !plan->variant.vector))
+    uint64_t added = choose_functions(&inliner, &plan->variant);
+    if (plan->variant.vector && added > MOST_FOR_REPORTS) {
+        remove_turns(&inliner);
+        return true;
+    }
+    bool any = false;
+    LIST_EACH (function, inliner.functions)
+        any |= function->is_inlined;
+    if (!any)
         return false;
 
     inliner.ops = ARENA_NEW(module->arena, struct ir_op *, module->op_count);
     inliner.blocks = ARENA_NEW(module->arena, struct ir_block *, module->blocks.count);
     inliner.locations = ARENA_NEW(module->arena, struct moved_location, module->locations.count);
-    bool *is_of_function = ARENA_NEW(module->arena, bool, module->blocks.count);
-    LIST_EACH (function, inliner.functions)
-        LIST_EACH (block, function->body)
-            is_of_function[(*block)->id] = true;
     IR_EACH_BLOCK (block, module) {
-        IR_EACH_OP (op, block)
-            if (!is_of_function[block->id] && is_inlined_call(&inliner, op))
-                LIST_PUSH(module->arena, inliner.calls, op);
         struct ir_op *mark = function_after(block);
         if (mark && inliner.functions.items[mark->immediate].is_inlined)
             ir_replace(mark, ir_constant(module, IR_I1, 0));

@@ -20,7 +20,10 @@ static void choose_recomputing(struct vector_plan *plan, const struct ir_op *op)
     }
     bool stalls = plan->has_stops || plan->has_barriers;
     bool cheap = pure && cost <= MAX_COST && !value->forced;
-    value->recomputed = cheap && from_recomputed && !is_slow(op) && (stalls || !op->operand_count);
+    /* Constant expressions stand in the entry block, and functions use them too. */
+    bool is_shared = pure && plan->functions.count && op->block->id == 0;
+    value->recomputed =
+        from_recomputed && (is_shared || (cheap && !is_slow(op) && (stalls || !op->operand_count)));
     bool is_index = op->code == IR_OFFSET || op->flags & IR_NO_WRAP;
     value->lazy = cheap && !value->recomputed &&
                   (value->shape.guessed || (is_index && value->shape.spread == VARYING));

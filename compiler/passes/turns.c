@@ -94,22 +94,46 @@ static void turn_before(struct ir_module *module, struct ir_op *access, uint16_t
         flags;
 }
 
-/* Whether an iteration leaves nothing to the next: no value, no memory and no other set of lanes.
- * A loop with a turn op needs no further one, and one that prints is not silent. */
-static bool only_repeats(const struct ir_module *module, const struct ir_block *header)
+enum { LOADS = 1, STORES = 2, LEAVES_A_MARK = LOADS | STORES };
+
+/* A loop with a turn op needs no further one, and one that prints is not silent. */
+static unsigned effects_of(const struct ir_block *block, const uint8_t *of_functions)
 {
-    if (header->first->code == IR_PHI)
-        return false;
-    bool loads = false, stores = false;
-    for (uint32_t id = header->id; id <= header->latch->id; id++)
-        IR_EACH_OP (op, module->blocks.items[id]) {
-            loads |= op->code == IR_LOAD || op->code == IR_CALL;
-            stores |= op->code == IR_STORE || op->code == IR_CALL;
-            if ((loads && stores) || ir_effect_of(op) == EFFECT_LANES || op->code == IR_ATOMIC ||
-                op->code == IR_PRINT || op->code == IR_TURN)
-                return false;
-        }
-    return true;
+    unsigned effects = 0;
+    IR_EACH_OP (op, block) {
+        if (ir_effect_of(op) == EFFECT_LANES || op->code == IR_ATOMIC || op->code == IR_PRINT ||
+            op->code == IR_TURN)
+            return LEAVES_A_MARK;
+        effects |= op->code == IR_CALL
+                       ? of_functions[op->immediate]
+                       : (op->code == IR_LOAD) * LOADS | (op->code == IR_STORE) * STORES;
+    }
+    return effects;
+}
+
+/* Each function's blocks follow the block that names it, and those of its callers. */
+static uint8_t *find_effects_of_functions(const struct vector_plan *plan)
+{
+    const struct ir_module *module = plan->module;
+    uint8_t *of_functions = ARENA_NEW(module->arena, uint8_t, plan->functions.count), effects = 0;
+    for (uint32_t id = module->blocks.count; plan->functions.count && id-- > 0;) {
+        const struct ir_block *block = module->blocks.items[id];
+        if (function_after(block))
+            of_functions[function_after(block)->immediate] = effects;
+        effects = function_after(block) ? 0 : effects | effects_of(block, of_functions);
+    }
+    return of_functions;
+}
+
+/* Whether an iteration leaves nothing to the next: no value, no memory and no other set of lanes.
+ */
+static bool only_repeats(const struct ir_module *module, const struct ir_block *header,
+                         const uint8_t *of_functions)
+{
+    unsigned effects = header->first->code == IR_PHI ? LEAVES_A_MARK : 0;
+    for (uint32_t id = header->id; id <= header->latch->id && effects != LEAVES_A_MARK; id++)
+        effects |= effects_of(module->blocks.items[id], of_functions);
+    return effects != LEAVES_A_MARK;
 }
 
 static void give_turns_to_repeats(struct ir_module *module, struct ir_block *header)
@@ -143,9 +167,10 @@ bool insert_turns(struct vector_plan *plan)
                                 (is_used[op->id] ? IR_POLLS : 0) |
                                     (works[block->loop->id] ? IR_WORKING : 0));
     }
+    const uint8_t *of_functions = find_effects_of_functions(plan);
     for (uint32_t id = module->blocks.count; id-- > 0;) {
         struct ir_block *block = module->blocks.items[id];
-        if (block->loop == block && only_repeats(module, block))
+        if (block->loop == block && only_repeats(module, block, of_functions))
             give_turns_to_repeats(module, block);
     }
     return module->op_count != old_count;

@@ -89,7 +89,9 @@ static void copy_struct_parameter(struct front *front, LLVMValueRef function, un
     LLVMTypeRef type = by_value_type(function, index);
     LLVMValueRef parameter = LLVMGetParam(function, index);
     build_before(front, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
-    LLVMValueRef copy = LLVMBuildAlloca(front->builder, type, name_of(parameter));
+    const char *name = arena_string(front->scratch, name_of(parameter));
+    rename_value(parameter, "");
+    LLVMValueRef copy = LLVMBuildAlloca(front->builder, type, name);
     unsigned least = LLVMGetAlignment(copy), alignment = alignment_of_parameter(function, index);
     LLVMSetAlignment(copy, alignment > least ? alignment : least);
     LLVMReplaceAllUsesWith(parameter, copy);

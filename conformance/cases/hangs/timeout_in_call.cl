@@ -5,7 +5,7 @@
 #define STIR x = x * 5 + (x >> 3); x ^= x << 7;
 
 __attribute__((noinline)) uint stirred(uint x, int bits) {
-    for (; bits != 7; bits += 2) {
+    for (; bits != 7; bits += 2) { // here
         STIR STIR STIR STIR STIR STIR STIR STIR STIR STIR
     }
     return x;
@@ -13,5 +13,5 @@ __attribute__((noinline)) uint stirred(uint x, int bits) {
 
 kernel void test(global int *out, global const int *in) {
     for (uint x = in[get_global_id(0)];;)
-        out[get_global_id(0)] = x = stirred(x, in[1]) + stirred(x, in[2]);
+        out[get_global_id(0)] = x = stirred(x, in[1]) + stirred(x, in[2]); // here
 }

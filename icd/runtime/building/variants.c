@@ -14,8 +14,11 @@
 #include <stdlib.h>
 
 /* After so many variants for particular local sizes, formats or samplers, further launches share
- * one. A launch that is long enough to pay for a compilation gets more leeway. */
+ * one. A launch that is long enough to pay for a compilation gets more leeway. A variant with much
+ * code, which was slow to compile, counts as several: a tuner that tries sizes must not wait for
+ * each. */
 enum { SPECIAL_LIMIT = 8, SPECIAL_LIMIT_IF_LONG = 32, LONG_LAUNCH = 1 << 22 };
+enum { CODE_OF_A_VARIANT = 6 << 10 };
 
 enum { PART_IR, PART_OBJECT, PART_OUTLINE, PART_COUNT };
 
@@ -24,6 +27,7 @@ struct compiled_variant {
     struct kernel_code code;
     struct arena arena;
     struct loaded_object object;
+    size_t code_bytes;
 };
 
 struct compilation {
@@ -131,6 +135,7 @@ static enum build_result prepare_machine_code(struct compilation *compilation)
     const char *fault = load_object(compilation->job.arena, *object, &compiled->object);
     if (fault)
         return fail(compilation, "its machine code does not load", fault);
+    compiled->code_bytes = object->size;
     compiled->code.run_group = compiled->object.run_group;
     compiled->code.run_entry = compiled->object.run_entry;
     return BUILD_DONE;
@@ -221,7 +226,8 @@ static const struct kernel_code *find_variant(const struct built_kernel *kernel,
         /* Both were zeroed whole, padding included. NOLINTNEXTLINE(bugprone-*) */
         if (memcmp(&known->code.variant, variant, sizeof(*variant)) == 0)
             return &known->code;
-        *special_count += is_special(&known->code.variant);
+        if (is_special(&known->code.variant))
+            *special_count += known->code_bytes / CODE_OF_A_VARIANT ?: 1;
     }
     return NULL;
 }
