@@ -9,7 +9,8 @@ i32, u32 = np.int32, np.uint32
 
 def exact(want: np.ndarray, inputs: list, items: int, group: int) -> Launch:
     want = want.ravel()
-    return Launch([np.zeros_like(want), *inputs], (items,), (group,), lambda out: (out == want).all())
+    arguments = [np.zeros_like(want), *inputs]
+    return Launch(arguments, (items,), (group,), lambda out: (out == want).all())
 
 
 def pipeline(small: bool) -> Launch:

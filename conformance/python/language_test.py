@@ -113,13 +113,13 @@ class Language(CommandTest):
             "7 / i", "((int2)(7) / (int2)(0)).y", "__builtin_clz(i)", "__builtin_ctzl(i)",
             "__builtin_abs(INT_MIN + i)", "((int4)(1))[i + 4]", "as_int4((int3)(i)).w",
             "((int3)(i)).hi.y", "as_long2((int3)(i)).y", "mad24(INT_MAX - i, 4, 1)",
-            "(global int *)((global char *)out + i + 1) - out", "((global int4 *)table)[0].w",
+            "(global int *)((global char *)out + i + 1) - out", "((constant int4 *)table)[0].w",
         ]
         unwritten = ["unset[i]", "pair.b", "*(int *)&half_set"]
         for texts, modes in (values, MODES), (unwritten, MODES[:2]):
-            loops = "".join(f"for (int i = 0; i < 2; i++) if (({text}) < 3) out[1] = 0;\n"
-                            f"for (int i = 0; i < 2; i++) out[0] += min((int)({text}) | 1, 3) & 1;\n"
-                            for text in texts).replace("((global int4 *)table)", "((constant int4 *)table)")
+            twice = "for (int i = 0; i < 2; i++)"
+            loops = "".join(f"{twice} if (({text}) < 3) out[1] = 0;\n"
+                            f"{twice} out[0] += min((int)({text}) | 1, 3) & 1;\n" for text in texts)
             source = ("constant int3 table[1] = {(int3)(1)};\n"
                       "kernel void k(global int *out) { int unset[2]; struct { int a, b; } pair;\n"
                       f"union {{ char c; int i; }} half_set; half_set.c = pair.a = 1; {loops} }}")

@@ -24,9 +24,11 @@ HOST = """
 
 class LongWait(CommandTest):
     def test_notice(self):
-        bodies = {"{}": 1, "tries++": 1, "atomic_inc(cells + 2)": 1, "cells[2 + tries++ % 32] = 1": 0}
+        bodies = {"{}": 1, "tries++": 1, "atomic_inc(cells + 2)": 1,
+                  "cells[2 + tries++ % 32] = 1": 0}
         with ThreadPoolExecutor(len(bodies)) as pool:
-            runs = pool.map(lambda body: self.python(HOST.replace("BODY", body), "--threads=1"), bodies)
+            runs = pool.map(lambda body: self.python(HOST.replace("BODY", body), "--threads=1"),
+                            bodies)
         for (body, notices), run in zip(bodies.items(), runs):
             self.assertEqual(run.returncode, 0, run.stderr)
             self.assertEqual(run.stderr.count("heddle: "), notices, body)
