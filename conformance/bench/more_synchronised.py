@@ -47,6 +47,6 @@ def server(small: bool) -> Launch:
     data = integers(1000, 1 << (9 if small else 16), u32)
     want = data.reshape(-1, 4).copy()
     for _ in range(32):
-        answers = (want[:, 1:] * u32([1, 3, 5])).sum(1, dtype=u32, keepdims=True)
+        answers = (want[:, 1:] * np.array([1, 3, 5], u32)).sum(1, dtype=u32, keepdims=True)
         want[:, 1:] = (want[:, 1:] >> u32(1)) + answers
     return exact(want, [data, i32(32)], data.size, 64)

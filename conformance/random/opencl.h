@@ -130,7 +130,8 @@ typedef _Float16 half;
 #define fmax(x, y) VIA_DOUBLE(fmax, x, y)
 #define copysign(x, y) VIA_DOUBLE(copysign, x, y)
 #define fma(x, y, z) _Generic(x, float: __builtin_fmaf(x, y, z), default: VIA_DOUBLE(fma, x, y, z))
-#define isnan(x) __builtin_isnan(x)
+/* GCC takes a sum of converted integers to be a number, though as halves they may be infinite. */
+#define isnan(x) __builtin_isnan((volatile double){x})
 #define select(x, y, test) ((test) ? (y) : (x))
 
 /* The same bits as another type. If that is the larger, its further bits are unset. */
