@@ -15,7 +15,7 @@
             *(result) = step(&call.front, __VA_ARGS__); \
             call.front.failure = BUILD_DONE;            \
         }                                               \
-        finish(&call);                                  \
+        finish(&call, job);                             \
     })
 
 struct call {
@@ -36,9 +36,9 @@ static void begin(struct call *call, struct build_job *job)
     job->log = "";
 }
 
-static enum build_result finish(struct call *call)
+static enum build_result finish(struct call *call, struct build_job *job)
 {
-    call->front.job->arena->escape = call->outer_escape;
+    job->arena->escape = call->outer_escape;
     release_front(&call->front);
     return call->front.failure;
 }

@@ -181,6 +181,8 @@ bool inline_calls(struct vector_plan *plan)
         if (function_after(block))
             LIST_PUSH(module->arena, inliner.functions,
                       function_at(&inliner, block->successors[0]));
+    if (!inliner.functions.items)
+        return false;
     uint64_t added = choose_functions(&inliner, &plan->variant);
     if (plan->variant.vector && added > MOST_FOR_REPORTS) {
         remove_turns(&inliner);

@@ -273,4 +273,5 @@ void run_timed(void *state, struct residency *residency)
         for (uint32_t i = 0; core->residents && i < timing->groups_per_core; i++)
             if (core->residents[i].group)
                 resident_abandon(&core->residents[i]);
+    residency->driver = NULL;
 }

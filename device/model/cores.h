@@ -6,4 +6,4 @@
 #include "device/progress/residency.h"
 
 /* The `drive` hook of the observer of timing. */
-void run_timed(void *timing, struct residency *residency);
+void run_timed(void *state, struct residency *residency);

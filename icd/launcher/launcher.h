@@ -20,7 +20,7 @@ void continue_as_supervised_child(const struct options *options);
 /* The launcher's end of device/report/launcher_link.h, in the order of their calls: before the
  * fork, in the child, and in the parent. The last writes the trace and the profile, and is false if
  * there has been any report. */
-void prepare_to_serve(const struct options *options);
+void prepare_to_serve(const struct options *wanted);
 bool become_served(void);
 void start_serving(void);
 bool finish_serving(void);
