@@ -46,6 +46,7 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     variant->faithful = false;
     for (; *observers; observers++)
         variant->faithful |= (*observers)->is_checker;
+    variant->notes_numbers = variant->faithful && options->check & CHECK_NUMBERS;
 }
 
 enum launch_result device_run(struct device *device, const struct launch_request *request)

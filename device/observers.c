@@ -16,6 +16,8 @@ static const struct observer *const known[KNOWN_OBSERVERS + 1] = {
     &async_copy_checker,
     &uninitialized_checker,
     &barrier_checker,
+    &argument_checker,
+    &number_checker,
 };
 /* clang-format on */
 

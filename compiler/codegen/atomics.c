@@ -220,6 +220,7 @@ void emit_atomic(struct emitter *e, const struct ir_op *op)
 static bool needs_fence(const struct emitter *e, const struct ir_op *op)
 {
     unsigned scope = IR_ATOMIC_SCOPE(op->immediate), order = IR_ATOMIC_ORDER(op->immediate);
+    order = order == IR_NO_ORDER ? IR_SEQUENTIAL : order;
     if (scope != IR_SCOPE_DEVICE && scope != IR_SCOPE_ALL)
         return false;
     return e->target->keeps_order ? op->code == IR_FENCE && order == IR_SEQUENTIAL

@@ -26,7 +26,16 @@ enum ir_combine {
 };
 
 /* OpenCL C's numbers for memory_order and memory_scope. */
-enum ir_order { IR_RELAXED = 0, IR_ACQUIRE = 2, IR_RELEASE, IR_ACQUIRE_RELEASE, IR_SEQUENTIAL };
+enum ir_order {
+    IR_RELAXED = 0,
+    IR_ACQUIRE = 2,
+    IR_RELEASE,
+    IR_ACQUIRE_RELEASE,
+    IR_SEQUENTIAL,
+    /* Of an atomic of OpenCL 1.x. It runs as sequential, but the checkers give it only the order
+     * that it has on GPUs. */
+    IR_NO_ORDER,
+};
 enum ir_scope { IR_SCOPE_ITEM, IR_SCOPE_GROUP, IR_SCOPE_DEVICE, IR_SCOPE_ALL, IR_SCOPE_SUB_GROUP };
 
 /* For a fence or a barrier, `what` is the cl_mem_fence_flags; for an atomic, enum ir_combine. */
@@ -62,6 +71,29 @@ enum ir_note {
     IR_NOTE_COPY,         /* an async copy begins; see enum ir_copy_operand */
     IR_NOTE_COPY_END,     /* the work-item has done its share */
     IR_NOTE_COPY_WAIT,    /* the number of events that were waited for, and their address */
+    IR_NOTE_SAME,         /* enum ir_same; the scope, IR_SCOPE_ITEM for the active lanes; a value */
+    IR_NOTE_NUMBER,       /* whether it is a fault, a struct ir_number_note, and the operands */
+    IR_NOTE_LINE,         /* for coverage: the number of this piece of code in its function */
+    IR_NOTE_BRANCH,       /* for coverage: such a number, the count of arms, and the one taken */
+};
+
+/* An argument that all the work-items of a call must give alike. */
+enum ir_same { IR_SAME_FLAGS, IR_SAME_SCOPE, IR_SAME_SOURCE };
+
+/* The operands are doubles before IR_OVERFLOW, and integers from there on. */
+enum ir_number_fault {
+    IR_NEW_NAN,
+    IR_NEW_INFINITY,
+    IR_BAD_CONVERSION,
+    IR_OVERFLOW,
+    IR_ZERO_DIVISOR,
+    IR_WIDE_FACTOR,
+};
+
+struct ir_number_note {
+    unsigned char fault, sign; /* of the operator, or 0 */
+    unsigned char bits;        /* of the result */
+    unsigned char is_signed;
 };
 
 /* The strides count elements. */

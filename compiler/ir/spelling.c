@@ -20,7 +20,7 @@ static const struct ir_words combinations =
     WORDS("add", "mul", "min", "max", "umin", "umax", "and", "or", "xor", "load", "store",
           "exchange", "compare_exchange");
 static const struct ir_words orders =
-    WORDS("relaxed", NULL, "acquire", "release", "acquire_release", "sequential");
+    WORDS("relaxed", NULL, "acquire", "release", "acquire_release", "sequential", "no_order");
 static const struct ir_words scopes = WORDS("item", "group", "device", "all", "sub_group");
 
 static const char *const function_names[] = {

@@ -32,6 +32,8 @@ struct variant {
     bool has_offset;         /* the global offset may be other than zero */
     bool large;         /* a global ID or the size of a reachable object may pass VARIANT_LARGE */
     bool faithful;      /* every access and unwritten value stays as in the source, for checks */
+    bool notes_numbers; /* in a faithful variant: for --check=numbers */
+    bool notes_lines;   /* for coverage */
     bool interruptible; /* every loop looks for an interrupt */
     bool vector;        /* for the vector engine, not the interpreter */
 };

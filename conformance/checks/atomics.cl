@@ -3,7 +3,7 @@
 
 #define FLAG(i) ((global atomic_int *)out + (i))
 #define LOCK(word) while (atomic_cmpxchg(word, 0, 1) != 0) {}
-#define UNLOCK(word) atomic_xchg(word, 0)
+#define UNLOCK(word) (mem_fence(LOCAL | GLOBAL), atomic_xchg(word, 0))
 
 // global=256
 KERNEL(one_lock) {
@@ -78,7 +78,7 @@ KERNEL(last_group_sums_too_soon) {
     local bool is_last;
     out[64 + ID] = ID; // data race
     if (ME == 0)
-        is_last = atomic_inc(&out[0]) == get_num_groups(0) - 1;
+        is_last = atomic_inc(&out[0]) == get_num_groups(0) - 1; // data race: needs mem_fence
     barrier(LOCAL | GLOBAL);
     if (is_last)
         atomic_add(&out[1], out[64 + (ID + 64) % 256]); // data race
@@ -105,12 +105,12 @@ KERNEL(release_and_acquire) {
 
 // global=128
 KERNEL(relaxed_store) {
-    MESSAGE(STORE(relaxed, device), SPIN(acquire, device)) // data race
+    MESSAGE(STORE(relaxed, device), SPIN(acquire, device)) // data race: is relaxed; it needs release
 }
 
 // global=128
 KERNEL(relaxed_load) {
-    MESSAGE(STORE(release, device), SPIN(relaxed, device)) // data race
+    MESSAGE(STORE(release, device), SPIN(relaxed, device)) // data race: is relaxed; it needs acquire
 }
 
 KERNEL(group_scope_within_a_group) {
@@ -124,7 +124,7 @@ KERNEL(group_scope_release) {
 
 // global=128
 KERNEL(group_scope_acquire) {
-    MESSAGE(STORE(release, device), SPIN(acquire, work_group)) // data race
+    MESSAGE(STORE(release, device), SPIN(acquire, work_group)) // data race: it needs device scope
 }
 
 // global=128
@@ -140,7 +140,7 @@ KERNEL(fence_before_the_spin) {
 
 // global=128
 KERNEL(fence_of_the_wrong_memory) {
-    MESSAGE(mem_fence(LOCAL); STORE(relaxed, device), SPIN(acquire, device)) // data race
+    MESSAGE(mem_fence(LOCAL); STORE(relaxed, device), SPIN(acquire, device)) // data race: lacks CLK_GLOBAL
 }
 
 // global=128
@@ -187,7 +187,99 @@ KERNEL(grid_barrier_in_a_loop) {
     }
 }
 
-// Past the ration of knowledge, what is ordered stays so, and what is never released is found.
+// global=256
+KERNEL(unlock_without_a_fence) {
+    LOCK(&out[0]);
+    out[2]++; // data race
+    out[3] = out[2] + out[4];
+    out[4] = ID;
+    atomic_xchg(&out[0], 0); // data race: needs mem_fence(CLK_GLOBAL_MEM_FENCE) before it
+}
+
+// global=256
+KERNEL(unlock_by_a_volatile_store) {
+    LOCK(&out[0]);
+    out[2]++;
+    mem_fence(GLOBAL);
+    VOLATILE_FLAG = 0;
+}
+
+// global=128
+KERNEL(only_the_writer_fences) {
+    MESSAGE(mem_fence(GLOBAL); VOLATILE_FLAG = 1, while (!VOLATILE_FLAG) {})
+}
+
+// Both stores come before the first poll.
+// global=192
+KERNEL(flag_that_is_polled_later) {
+    if (ME == 0 && GROUP < 2)
+        VOLATILE_FLAG = 1 + GROUP;
+    for (bool done = GROUP < 2; !done;)
+        if (VOLATILE_FLAG)
+            done = true;
+}
+
+// global=128
+KERNEL(one_polls_for_its_group) {
+    local int seen;
+    if (ID == 127)
+        VOLATILE_FLAG = 1;
+    do {
+        barrier(LOCAL);
+        if (ME == 0)
+            seen = VOLATILE_FLAG;
+        barrier(LOCAL);
+    } while (!seen);
+}
+
+KERNEL(lockstep_beside_an_atomic) {
+    volatile local int sums[64];
+    sums[ME] = ME;
+    barrier(LOCAL);
+    for (int step = 32; step && ME < step; step /= 2)
+        if (sums[ME + step] > 0) // data race: local variable 'sums'
+            sums[ME] += 1; // data race
+    if (ME == 0)
+        atomic_add(out, sums[0]);
+}
+
+// global=128
+KERNEL(group_scope_counter_each) {
+    atomic_fetch_add_explicit(FLAG(GROUP), 1, memory_order_relaxed, memory_scope_work_group);
+}
+
+// global=128
+KERNEL(group_scope_counter_shared) {
+    atomic_fetch_add_explicit(FLAG(0), 1, memory_order_relaxed, memory_scope_work_group); // data race: needs device scope
+}
+
+// global=1048576
+KERNEL(million_count_and_the_last_clears) {
+    atomic_add(&out[1], 1);
+    mem_fence(GLOBAL);
+    if (atomic_inc(&out[0]) == get_global_size(0) - 1) {
+        out[2] = out[1];
+        out[0] = 0;
+    }
+}
+
+// global=1048576
+KERNEL(million_count_in_two_teams) {
+    if (ID == 0)
+        out[2] = 1; // data race
+    mem_fence(GLOBAL);
+    if (atomic_inc(&out[ID % 2]) >= 0 && ID == get_global_size(0) - 1)
+        out[3] = out[2]; // data race
+}
+
+// global=131072
+KERNEL(long_queues_for_two_locks) {
+    LOCK(&out[ID % 2]);
+    out[2 + ID % 2]++;
+    if (ID == 0 || ID == get_global_size(0) - 1)
+        out[4] = ID; // data race
+    UNLOCK(&out[ID % 2]);
+}
 // global=32768
 KERNEL(many_locks) {
     int which = ID * 2654435761u >> 22;

@@ -76,7 +76,7 @@ KERNEL(copy_by_one) {
     event_t done = 0;
     if (ME == 0)
         done = async_work_group_copy(tile, in, 64, 0); // barrier divergence: 1 of the 64
-    wait_group_events(1, &done);
+    wait_group_events(1, &done); // barrier divergence
 }
 
 KERNEL(copy_of_different_things) {
@@ -108,4 +108,26 @@ KERNEL(copies_in_turn) {
                        async_work_group_strided_copy(out + 64, tiles[0], 64, 2, 0)};
     out[65 + 2 * ME] = sum;
     wait_group_events(2, both);
+}
+
+KERNEL(different_flags) {
+    for (int round = 0; round < 2; round++)
+        barrier(in[round] ? LOCAL : GLOBAL);
+    barrier(ME < 63 ? LOCAL : GLOBAL); // barrier divergence: different flags
+}
+
+KERNEL(different_sources) {
+    out[ME] = sub_group_broadcast(in[ME], get_sub_group_id()) + work_group_broadcast(in[ME], in[3]);
+    out[ME] += sub_group_broadcast(in[ME], ME % 2); // barrier divergence: different sources
+    out[ME] += work_group_broadcast(in[ME], get_sub_group_id()); // barrier divergence
+    if (ME % 2)
+        out[ME] += sub_group_non_uniform_broadcast(in[ME], ME % 4); // barrier divergence
+}
+
+KERNEL(different_events) {
+    local int first[64], second[64];
+    event_t events[] = {async_work_group_copy(first, in, 64, 0),
+                        async_work_group_copy(second, in, 64, 0)};
+    wait_group_events(1, &events[ME % 2]); // barrier divergence: different events
+    wait_group_events(2, events);
 }

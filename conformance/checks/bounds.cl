@@ -176,3 +176,24 @@ KERNEL(async_stride_too_wide) {
     event_t done = async_work_group_strided_copy(tile, in, 64, 66, 0); // out of bounds: buffer 'in'
     wait_group_events(1, &done);
 }
+
+typedef struct { int x, y; } point;
+
+int add_up(point p) {
+    return p.x + p.y;
+}
+
+KERNEL(row_overrun_in_copies) {
+    point grid[3][2] = {0};
+    grid[in[1]][in[2]] = (point){1, ME}; // out of bounds: index 2 of an inner array
+    point p = grid[in[1]][in[3]]; // out of bounds: index 3 of an inner array
+    out[ME] = p.x + add_up(grid[in[1]][in[2]]); // out of bounds
+}
+
+KERNEL(row_overrun_in_an_atomic) {
+    local int bins[4][8];
+    bins[ME / 8 % 4][ME % 8] = 0;
+    barrier(LOCAL);
+    atomic_inc(&bins[in[1]][ME % 8]);
+    atomic_inc(&bins[in[1]][ME % 9]); // out of bounds: index 8 of an inner array
+}

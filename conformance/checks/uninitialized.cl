@@ -184,3 +184,34 @@ KERNEL(copied_out) {
     event_t done = async_work_group_copy(out, tile, 64, 0); // uninitialized: offset 0
     wait_group_events(1, &done);
 }
+
+KERNEL(declared_in_a_loop) {
+    for (int k = 0; k < in[2]; k++) {
+        int sum, parts[2], set;
+        if (k == 0)
+            sum = parts[in[0]] = 0;
+        set = k;
+        out[ME] = sum; // uninitialized: 'sum'
+        out[64 + ME] = parts[0]; // uninitialized: 'parts'
+        out[128 + ME] = set;
+    }
+}
+
+KERNEL(bits_that_move) {
+    union { uint word; uchar bytes[4]; } half_set;
+    half_set.bytes[0] = ME;
+    out[ME] = rotate(half_set.word, 8u) & 0xff00;
+    out[64 + ME] = bit_reverse(half_set.word) >> 24;
+    out[128 + ME] = rotate(half_set.word, 8u) & 0xff; // uninitialized
+}
+
+KERNEL(absent_lanes) {
+    uint lane = get_sub_group_local_id();
+    int below = sub_group_shuffle_up(in[ME], 1); // uninitialized
+    out[ME] = (lane ? below : 0) + sub_group_rotate(in[ME], 3);
+    out[64 + ME] = below; // uninitialized: outside the sub-group
+    if (lane % 2)
+        out[128 + ME] = sub_group_shuffle_xor(in[ME], 1); // uninitialized: did not take part
+    if (lane % 2)
+        out[192 + ME] = sub_group_shuffle_xor(in[ME], 2);
+}

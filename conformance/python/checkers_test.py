@@ -1,7 +1,7 @@
 """The checkers report just the faults that are marked in conformance/checks/*.cl.
 
 A comment `// KIND` or `// KIND: WORDS` marks each line that a kernel's reports must name, and the
-words must be in a summary. A kernel with no mark, in itself or in a function that it calls, must
+words must be in them. A kernel with no mark, in itself or in a function that it calls, must
 raise no alarm. A comment `// global=N` before a kernel gives its range; groups have 64 work-items.
 """
 
@@ -18,7 +18,7 @@ from typing import Any
 from conformance.harness.paths import LAUNCHER, ROOT
 
 FOLDER = ROOT / "conformance/checks"
-KINDS = "out of bounds|data race|uninitialized|barrier divergence|unfinished copy"
+KINDS = "out of bounds|data race|uninitialized|barrier divergence|unfinished copy|bad number"
 MARK = re.compile(rf"// ({KINDS})(?:: (.*))?$")
 
 Mark = tuple[str, int, str]  # the kind, the line and the words
@@ -73,7 +73,8 @@ class Checkers(unittest.TestCase):
             with self.subTest(kernel, flags=flags):
                 own = [report for report in reports if report["kernel"] == kernel]
                 named = {(r["kind"], n["line"]) for r in own for n in r["notes"] if "line" in n}
-                summaries = "\n".join(report["summary"] for report in own)
+                summaries = json.dumps(own)
+                self.assertNotIn("incomplete check", summaries)
                 self.assertEqual(named, {(kind, line) for kind, line, _ in marks}, summaries)
                 for _, _, words in marks:
                     self.assertIn(words, summaries)
@@ -92,6 +93,9 @@ class Checkers(unittest.TestCase):
 
     def test_atomics(self) -> None:
         self.compare("atomics")
+
+    def test_numbers(self) -> None:
+        self.compare("numbers", "--check=numbers")
 
     def test_races_are_found_in_any_schedule(self) -> None:
         for name in "races", "atomics":

@@ -104,30 +104,36 @@ static void forget_copy(struct group_copies *group, struct copy **link)
     spare_give(&group->launch->spare_copies, copy);
 }
 
-static bool is_among(const struct copy *copy, const uint64_t *events, uint64_t count)
+static bool is_among(const struct copy *copy, struct bytes events)
 {
-    for (uint64_t i = 0; i < count; i++)
-        if (memcmp(&events[i], &copy->operands[IR_COPY_EVENT], sizeof(*events)) == 0)
+    for (size_t i = 0; i < events.size; i += sizeof(uint64_t))
+        if (!memcmp((const char *)events.data + i, &copy->operands[IR_COPY_EVENT],
+                    sizeof(uint64_t)))
             return true;
     return false;
+}
+
+struct bytes events_awaited(struct check *check, const struct step *step, unsigned lane)
+{
+    uint32_t item = step->lanes.base + lane;
+    uint64_t count = operand_values(step, 0)[lane], events = operand_values(step, 1)[lane];
+    const struct checked_object *list = object_at(check, step->group, item, events);
+    uint64_t room = list ? (object_address(check, step->group, item, list) + list->size - events) /
+                               sizeof(uint64_t)
+                         : 0;
+    return (struct bytes){(const void *)events, (count < room ? count : room) * sizeof(uint64_t)};
 }
 
 /* The note follows a barrier, so the first work-item to come speaks for all. */
 static void end_copies(struct group_copies *group, const struct step *step)
 {
-    struct check *check = group->launch->check;
     unsigned lane = first_lane(step->lanes.mask);
     uint32_t item = step->lanes.base + lane;
-    uint64_t count = operand_values(step, 0)[lane], events = operand_values(step, 1)[lane];
-    const struct checked_object *list = object_at(check, group->place, item, events);
-    uint64_t room = list ? (object_address(check, group->place, item, list) + list->size - events) /
-                               sizeof(uint64_t)
-                         : 0;
+    struct bytes events = events_awaited(group->launch->check, step, lane);
     bool ended_any = false;
     for (struct copy **link = &group->first; *link;) {
         /* Work-items that are further on may have begun the next copy with the same event. */
-        if (item_set_has(&(*link)->reached, item) &&
-            is_among(*link, (const uint64_t *)events, count < room ? count : room)) {
+        if (item_set_has(&(*link)->reached, item) && is_among(*link, events)) {
             judge_attendance(group, *link);
             forget_copy(group, link);
             ended_any = true;
@@ -167,7 +173,7 @@ static void report_early_access(struct group_copies *group, const struct copy *c
                                 uint64_t lanes)
 {
     struct check *check = group->launch->check;
-    struct fault_site site = {"data race", "race", step->op, copy->call, target->object};
+    struct fault_site site = {"data race", "race", step->op, copy->call, .object = target->object};
     struct report *report = count_fault(check, site, __builtin_popcountll(lanes));
     if (!report)
         return;

@@ -76,13 +76,16 @@ struct check {
 
     struct map findings;
     struct finding *first_finding, **next_finding;
+    /* Called before findings are sent, for those that the race checker has held back. */
+    void (*settle)(void *settled);
+    void *settled;
     uint64_t findings_since; /* when the oldest that has not been sent was made, or 0 */
 };
 
 /* The first of the checkers, which makes the struct check and finds the targets. */
 extern const struct observer origins_observer;
 extern const struct observer bounds_checker, race_checker, uninitialized_checker;
-extern const struct observer barrier_checker, async_copy_checker;
+extern const struct observer barrier_checker, argument_checker, async_copy_checker, number_checker;
 
 /* For a checker's begin_launch. */
 struct check *check_of(const struct observed_launch *launch);
@@ -111,6 +114,9 @@ static inline const struct ir_op *signalling_op(const struct check *check,
     uint32_t item = signal->lanes.base + first_lane(signal->lanes.mask);
     return check->module->ops[table_find(&group->scheduler->table, item) - 1];
 }
+
+/* The events of an IR_NOTE_COPY_WAIT, as far as they lie inside their variable. */
+struct bytes events_awaited(struct check *check, const struct step *step, unsigned lane);
 
 /* reachable.c */
 
@@ -162,6 +168,7 @@ struct fault_site {
     const struct ir_op *op;
     const struct ir_op *other;           /* may be NULL; the order of the two does not count */
     const struct checked_object *object; /* may be NULL */
+    uint64_t cause;                      /* unless it is 0, it counts in place of the ops */
 };
 
 /* Counts a fault. The first time at a site it returns an empty report to fill in, else NULL. */
@@ -171,6 +178,9 @@ struct report *count_fault(struct check *check, struct fault_site site, uint64_t
  */
 void send_findings(struct check *check);
 void send_overdue_findings(struct check *check);
+
+/* A notice, once for each kernel and reason, that a limit has kept a check from being exact. */
+void say_incomplete(const struct check *check, const char *reason);
 
 /* Adds "ACTION by work-item 5 of work-group 2 (global ID 133)", at the op's line. */
 void report_actor(struct report *report, const struct check *check, const struct ir_op *op,

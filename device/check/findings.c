@@ -31,7 +31,7 @@ static uint64_t hash_lines(const struct ir_op *op)
 /* It is the same in every launch and variant of the kernel. */
 static uint64_t hash_site(const struct check *check, struct fault_site site)
 {
-    uint64_t hash = hash_lines(site.op) + hash_lines(site.other);
+    uint64_t hash = site.cause ?: hash_lines(site.op) + hash_lines(site.other);
     hash = hash_text(hash_text(hash, site.kind), site.variety);
     hash = hash_text(hash, site.object ? site.object->name : NULL);
     return hash_text(hash, check->module->signature.name) | 1;
@@ -42,7 +42,7 @@ static uint64_t hash_site(const struct check *check, struct fault_site site)
 struct report *count_fault(struct check *check, struct fault_site site, uint64_t times)
 {
     uint64_t ops = (uint64_t)site.op->id << 32 | (site.other ? site.other->id + 1 : 0);
-    uint64_t rest[] = {(uintptr_t)site.variety, (uintptr_t)site.object};
+    uint64_t rest[] = {(uintptr_t)site.variety, (uintptr_t)site.object, site.cause};
     struct map_key by_ops = {XXH3_64bits(rest, sizeof(rest)), ops + 1};
     struct finding *finding = map_find(&check->findings, by_ops);
     bool is_new = false;
@@ -66,9 +66,33 @@ struct report *count_fault(struct check *check, struct fault_site site, uint64_t
     return is_new ? &finding->report : NULL;
 }
 
+void say_incomplete(const struct check *check, const char *reason)
+{
+    const char *kernel = check->module->signature.name;
+    report_send(&(struct report){.kind = "incomplete check",
+                                 .kernel = kernel,
+                                 .summary = reason,
+                                 .is_notice = true,
+                                 .site = hash_text(hash_text(0, reason), kernel) | 1});
+}
+
+/* The launch may be over, and the arena's own escape with it. */
+static void settle(struct check *check)
+{
+    jmp_buf no_memory, *outer = check->arena->escape;
+    check->arena->escape = &no_memory;
+    if (setjmp(no_memory))
+        say_incomplete(check, "memory ran out while reports were written");
+    else
+        check->settle(check->settled);
+    check->arena->escape = outer;
+}
+
 /* After its first sending, a report only adds to the count of its site. */
 void send_findings(struct check *check)
 {
+    if (check->settle)
+        settle(check);
     for (struct finding *finding = check->first_finding; finding; finding = finding->next) {
         struct report *report = &finding->report;
         if (report->count)

@@ -1,131 +1,7 @@
 /* Compares an access with the records of its cells, and decides which of them to keep. */
-#include "device/check/history.h"
+#include "device/check/crowds.h"
 
 #include <string.h>
-
-#define LIST_BIT (UINT64_C(1) << 63)
-
-/* Past these limits a new record takes the place of an old one, which may hide a race. */
-enum { LONGEST_LIST = 255, MOST_LIST_BYTES = 8 << 20, FIRST_CAPACITY = 7 };
-
-/* A cell's first word may point at one of these, with LIST_BIT. */
-struct record_list {
-    uint16_t count, capacity;
-    bool has_write, has_plain;
-    uint64_t records[];
-};
-
-/* One lane, at one cell. */
-struct entrant {
-    const struct arrival *arrival;
-    unsigned lane;
-    uint64_t cell, record;
-};
-
-static size_t list_bytes(size_t capacity)
-{
-    return sizeof(struct record_list) + capacity * sizeof(uint64_t);
-}
-
-static bool conflicts(uint64_t one, uint64_t other)
-{
-    return (one | other) & RECORD_WRITES && !(one & other & RECORD_ATOMIC);
-}
-
-/* Whatever conflicts with the earlier conflicts with the later too. */
-static bool covers(uint64_t later, uint64_t earlier)
-{
-    return !(earlier & ~later & RECORD_WRITES) && !(later & ~earlier & RECORD_ATOMIC);
-}
-
-/* An async copy belongs to the work-group, whichever work-item carries out that part of it. */
-static inline bool comes_after(const struct entrant *entrant, uint64_t earlier)
-{
-    const struct arrival *arrival = entrant->arrival;
-    uint64_t agent = record_agent(arrival->archive, earlier);
-    if (agent == record_agent(arrival->archive, entrant->record) &&
-        !((earlier | entrant->record) & RECORD_ASYNC))
-        return true;
-    return is_ordered(arrival->order, arrival->domain, arrival->first_item + entrant->lane, agent,
-                      record_time(arrival->archive, earlier));
-}
-
-/* Tells of a conflict. Returns whether the earlier record is still needed. */
-static inline bool outlasts(const struct entrant *entrant, uint64_t earlier)
-{
-    bool is_covered = covers(entrant->record, earlier),
-         conflict = conflicts(entrant->record, earlier);
-    if (!is_covered && !conflict)
-        return true;
-    if (comes_after(entrant, earlier))
-        return !is_covered;
-    return !conflict ||
-           entrant->arrival->conflict(entrant->arrival, entrant->lane, entrant->cell, earlier) ||
-           !is_covered;
-}
-
-static void append(struct record_list *list, uint64_t record)
-{
-    list->records[list->count++] = record;
-    list->has_write |= record & RECORD_WRITES;
-    list->has_plain |= !(record & RECORD_ATOMIC);
-}
-
-/* NULL past the limits. */
-static struct record_list *new_list(const struct arrival *arrival, const uint64_t *records,
-                                    size_t count, size_t capacity)
-{
-    if (capacity > LONGEST_LIST || arrival->archive->lists.bytes_in_use > MOST_LIST_BYTES)
-        return NULL;
-    struct record_list *list = pool_take(&arrival->archive->lists, list_bytes(capacity));
-    *list = (struct record_list){.capacity = capacity};
-    for (size_t i = 0; i < count; i++)
-        append(list, records[i]);
-    arrival->history->has_lists = true;
-    return list;
-}
-
-static void sift(const struct entrant *entrant, struct record_list *list)
-{
-    size_t count = list->count;
-    *list = (struct record_list){.capacity = list->capacity};
-    for (size_t i = 0; i < count; i++)
-        if (outlasts(entrant, list->records[i]))
-            append(list, list->records[i]);
-}
-
-/* Returns the cell's new first word. A list that cannot grow is sifted only for conflicts, so that
- * a read stays cheap however many came before it. */
-static uint64_t enter_list(const struct entrant *entrant, struct record_list *list)
-{
-    struct archive *archive = entrant->arrival->archive;
-    uint64_t record = entrant->record;
-    bool may_conflict = (list->has_write || record & RECORD_WRITES) &&
-                        (list->has_plain || !(record & RECORD_ATOMIC));
-    bool wants_room = list->count == list->capacity && list->capacity < LONGEST_LIST &&
-                      archive->lists.bytes_in_use <= MOST_LIST_BYTES;
-    if (may_conflict || wants_room)
-        sift(entrant, list);
-    if (!list->count) {
-        pool_give(&archive->lists, list, list_bytes(list->capacity));
-        return record;
-    }
-    struct record_list *longer =
-        wants_room && list->count > list->capacity / 2
-            ? new_list(entrant->arrival, list->records, list->count, 2 * list->capacity + 1)
-            : NULL;
-    if (longer) {
-        pool_give(&archive->lists, list, list_bytes(list->capacity));
-        list = longer;
-    }
-    /* The first record is spared, since it is most often the last write. */
-    if (list->count == list->capacity) {
-        size_t place = 1 + record_agent(archive, record) % (list->capacity - 1u);
-        list->records[place] = list->records[--list->count];
-    }
-    append(list, record);
-    return LIST_BIT | (uintptr_t)list;
-}
 
 /* With only work-group barriers, an access that races with any of several unordered ones of one
  * kind races with one of any two, provided that those are of different work-groups if any are.
@@ -137,7 +13,7 @@ static inline bool joins_peers(const struct entrant *entrant, uint64_t *kept, un
     uint64_t *peers[RECORDS_IN_CELL];
     unsigned found = 0;
     for (unsigned i = 0; i < count; i++)
-        if (!((kept[i] ^ entrant->record) & (RECORD_WRITES | RECORD_ATOMIC)))
+        if (!((kept[i] ^ entrant->record) & RECORD_KIND))
             peers[found++] = &kept[i];
     if (found < 2)
         return false;
@@ -146,7 +22,7 @@ static inline bool joins_peers(const struct entrant *entrant, uint64_t *kept, un
     return true;
 }
 
-static inline void enter_cell(const struct entrant *entrant, uint64_t *first)
+static inline void enter_cell(struct entrant *entrant, uint64_t *first)
 {
     const struct arrival *arrival = entrant->arrival;
     struct sparse *records = arrival->history->records;
@@ -158,18 +34,23 @@ static inline void enter_cell(const struct entrant *entrant, uint64_t *first)
         if (outlasts(entrant, old[i]))
             kept[count++] = old[i];
     }
+    arrival->archive->is_incomplete |= arrival->history->has_forgotten && !entrant->has_raced &&
+                                       old[RECORDS_IN_CELL - 1] &&
+                                       conflicts(entrant->record, old[RECORDS_IN_CELL - 1]);
     if (count < 2 || arrival->archive->keeps_everyone || !joins_peers(entrant, kept, count))
         kept[count++] = entrant->record;
     if (count > RECORDS_IN_CELL) {
-        struct record_list *list = new_list(arrival, kept, count, FIRST_CAPACITY);
-        kept[0] = list ? LIST_BIT | (uintptr_t)list : kept[0];
-        kept[1] = list ? 0 : kept[1];
-        kept[2] = list ? 0 : entrant->record;
+        uint64_t crowd = form_crowd(arrival->archive, kept, count);
+        arrival->history->has_crowds |= crowd;
+        arrival->history->has_forgotten |= !crowd;
+        kept[0] = crowd ?: kept[0];
+        kept[1] = crowd ? 0 : kept[1];
+        kept[2] = crowd ? 0 : entrant->record;
     }
     *first = kept[0];
     for (unsigned i = 1; i < RECORDS_IN_CELL; i++)
         if (kept[i] != old[i])
-            *sparse_at(&records[i], arrival->archive->lists.arena, entrant->cell) = kept[i];
+            *sparse_at(&records[i], arrival->archive->crowds.arena, entrant->cell) = kept[i];
 }
 
 /* What the quick cases need to know, where no store to a record can seem to change it. */
@@ -203,8 +84,7 @@ static inline bool plainly_before(struct shortcuts quick, uint64_t earlier, uint
 
 static inline bool are_peers(struct shortcuts quick, uint64_t one, uint64_t other)
 {
-    return one &&
-           !((one ^ other) & (quick.group_bits | quick.time_bits | RECORD_WRITES | RECORD_ATOMIC));
+    return one && !((one ^ other) & (quick.group_bits | quick.time_bits | RECORD_KIND));
 }
 
 /* Does what enter_cell would for the two commonest cases, or returns false: an access that replaces
@@ -228,21 +108,24 @@ __attribute__((flatten)) void history_add(const struct arrival *arrival)
     const struct arrival own = *arrival;
     struct shortcuts quick = shortcuts_for(arrival);
     struct sparse *records = own.history->records;
-    struct arena *arena = own.archive->lists.arena;
+    struct arena *arena = own.archive->crowds.arena;
+    const uint32_t *ticks = own.order->ticks;
     unsigned agent_shift = own.archive->agent_shift;
     EACH_LANE (lane, own.lanes) {
         uint64_t start = own.origin + own.offsets[lane],
                  last = (start + own.bytes - 1) >> own.cell_shift;
         uint64_t record = own.first_record + (lane << agent_shift);
+        if (ticks)
+            record += (uint64_t)ticks[own.first_item + lane] << own.archive->time_shift;
         for (uint64_t cell = start >> own.cell_shift; cell <= last; cell++) {
             uint64_t *first = sparse_at(records, arena, cell);
             if (!*first)
                 *first = record;
-            else if (*first & LIST_BIT)
-                *first = enter_list(&(struct entrant){arrival, lane, cell, record},
-                                    (struct record_list *)(*first & ~LIST_BIT));
+            else if (*first & CROWD_BIT)
+                *first =
+                    enter_crowd(&(struct entrant){arrival, lane, cell, .record = record}, *first);
             else if (!enter_quickly(quick, records, cell, first, record))
-                enter_cell(&(struct entrant){arrival, lane, cell, record}, first);
+                enter_cell(&(struct entrant){arrival, lane, cell, .record = record}, first);
         }
     }
 }
@@ -280,7 +163,7 @@ void history_condense(struct history *history)
         uint64_t *const chunks[] = {records[0].chunks[chunk], records[1].chunks[chunk],
                                     records[2].chunks ? records[2].chunks[chunk] : NULL};
         unsigned most = 1;
-        for (size_t cell = 0; cell < SPARSE_CHUNK; cell++) {
+        for (size_t cell = 0; cell < sparse_chunk_length(records); cell++) {
             unsigned count = condense_cell(chunks, cell);
             most = count > most ? count : most;
         }
@@ -303,14 +186,12 @@ void history_clear(struct history *history, struct archive *archive)
         size_t length = sparse_chunk_length(words);
         for (uint64_t i = 0; i < sparse_chunk_count(words); i++) {
             uint64_t *chunk = words->chunks[i];
-            for (size_t j = 0; chunk && history->has_lists && j < length; j++) {
-                struct record_list *list = (struct record_list *)(chunk[j] & ~LIST_BIT);
-                if (chunk[j] & LIST_BIT)
-                    pool_give(&archive->lists, list, list_bytes(list->capacity));
-            }
+            for (size_t j = 0; chunk && history->has_crowds && j < length; j++)
+                if (chunk[j] & CROWD_BIT)
+                    disperse_crowd(archive, chunk[j]);
             if (chunk)
                 memset(chunk, 0, length * sizeof(*chunk));
         }
     }
-    history->has_lists = false;
+    history->has_crowds = history->has_forgotten = false;
 }

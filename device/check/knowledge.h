@@ -1,41 +1,37 @@
-/* Knowledge: for each work-item of a launch, the time before which its accesses are known to have
- * happened. It is a vector clock, kept as the places where the time changes from one work-item to
- * the next, so that a whole work-group costs as little as one work-item.
+/* Knowledge: for each agent, the time before which its accesses are known to have happened. An
+ * agent is a number, such as a work-item's in its launch.
  *
- * Atomics can make every work-item know of every other, at a cost that grows as their square. So
- * the work and the memory are rationed. Past the ration, knowledge is poured into one common stock,
- * and its holder knows all that is ever poured in. That may hide a race, and never invents one. */
+ * It is a vector clock, kept as a radix tree that never changes, so that versions share all that
+ * they have in common. Passing a lock on then costs one path, however many have held it, and a run
+ * of agents with one time costs one node.
+ *
+ * Work-items that each take many locks can still make a cost that grows as their square. So work
+ * and memory may be rationed. Past the ration, knowledge is poured into one common stock, and its
+ * holder knows all that is ever poured in. That never invents a race. It may hide one, and
+ * `has_guessed` then says so. */
 #pragma once
 
 #include "device/check/spares.h"
-#include "device/check/sparse.h"
 
 #include <stdbool.h>
 
-/* The time holds from this agent up to the next mark's. The last mark's is 0. An agent is a
- * work-item's number in the launch. */
-struct mark {
-    uint64_t agent, time;
-};
-
-/* It never changes, and is shared. NULL is no knowledge. */
-struct knowledge {
-    uint64_t holds;
-    uint32_t count;
-    bool has_stock;
-    struct mark marks[];
-};
+/* NULL is no knowledge. */
+struct knowledge;
 
 struct knowledge_store {
-    struct pool pool;
-    struct sparse stock; /* a time for each agent */
-    struct knowledge *only_stock;
-    int64_t credit;   /* of marks that may yet be merged */
+    struct arena *arena;
+    struct spare *spares;
+    uint64_t agents, nodes;
+    uint32_t last_serial;
+    struct knowledge *stock, *only_stock;
+    int64_t credit;   /* of nodes that may yet be visited */
     bool is_rationed; /* for now */
+    bool has_guessed;
     /* Neighbouring lanes mostly learn the same from the same. These are held. */
     struct knowledge *last_into, *last_from, *last_result;
-    struct mark *merged;
 };
+
+#define LAST_KNOWN_TIME UINT32_MAX
 
 void knowledge_store_init(struct knowledge_store *store, struct arena *arena, uint64_t agents);
 
@@ -44,9 +40,12 @@ void knowledge_ration(struct knowledge_store *store, bool is_rationed, unsigned 
 
 /* Each of these replaces `*into`, which holds what it points at. */
 void learn(struct knowledge_store *store, struct knowledge **into, struct knowledge *from);
-void learn_marks(struct knowledge_store *store, struct knowledge **into, const struct mark *marks,
-                 uint32_t count);
+void learn_of_agents(struct knowledge_store *store, struct knowledge **into, uint64_t first,
+                     uint64_t count, uint64_t time);
 void know_only(struct knowledge_store *store, struct knowledge **into, struct knowledge *from);
 
-bool knows(const struct knowledge_store *store, const struct knowledge *knowledge, uint64_t agent,
+bool knows(struct knowledge_store *store, const struct knowledge *knowledge, uint64_t agent,
            uint64_t time);
+
+/* A number that no other knowledge of the store has had, or else 0. */
+uint32_t knowledge_serial(const struct knowledge *knowledge);

@@ -1,6 +1,8 @@
 /* What a kernel can synchronise by, and how knowledge passes to and from work-items. */
 #include "device/check/order.h"
 
+#include "device/check/polls.h"
+
 enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
 
 unsigned fenced_domains(const struct order *order, const struct ir_op *op)
@@ -10,7 +12,6 @@ unsigned fenced_domains(const struct order *order, const struct ir_op *op)
                              ((flags & (FENCE_GLOBAL | FENCE_IMAGE)) != 0) << DOMAIN_GLOBAL);
 }
 
-/* A volatile access is a relaxed atomic at device scope. */
 int level_of(const struct ir_op *op)
 {
     if (op->code == IR_LOAD || op->code == IR_STORE)
@@ -27,11 +28,22 @@ int level_of(const struct ir_op *op)
     }
 }
 
+bool has_no_order(const struct ir_op *op)
+{
+    return op->code == IR_LOAD || op->code == IR_STORE ||
+           (op->code == IR_ATOMIC && IR_ATOMIC_ORDER(op->immediate) == IR_NO_ORDER);
+}
+
 static bool has_acquire_order(const struct ir_op *op)
 {
     enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
-    return op->code != IR_LOAD && op->code != IR_STORE && order != IR_RELAXED &&
-           order != IR_RELEASE;
+    return has_no_order(op) ? op->code != IR_STORE : order != IR_RELAXED && order != IR_RELEASE;
+}
+
+bool op_releases(const struct ir_op *op)
+{
+    enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
+    return !has_no_order(op) && order != IR_RELAXED && order != IR_ACQUIRE;
 }
 
 /* A work-item that ignores an atomic's result cannot tell whom it came after, so in another
@@ -40,12 +52,14 @@ bool op_acquires(const struct order *order, const struct ir_op *op)
 {
     if (!has_acquire_order(op))
         return false;
+    if (op->code == IR_LOAD)
+        return order->has_flags && order->is_used[op->id];
     return op->code != IR_ATOMIC || (IR_ATOMIC_WHAT(op->immediate) != IR_ATOMIC_STORE &&
                                      (order->is_used[op->id] || order->has_relaxed_reads));
 }
 
 /* A barrier with a wider scope than its own is a fence for those outside it. */
-static bool is_fence(const struct ir_op *op)
+bool is_fence(const struct ir_op *op)
 {
     if (IR_ATOMIC_ORDER(op->immediate) == IR_RELAXED)
         return false;
@@ -63,6 +77,7 @@ bool order_cares_for(const struct order *order, const struct ir_op *op)
 static void survey_kernel(struct order *order)
 {
     const struct ir_module *module = order->check->module;
+    order->is_poll = find_polls(order->check);
     order->is_used = ARENA_NEW(order->check->arena, bool, module->op_count);
     for (uint32_t id = 0; id < module->op_count; id++)
         for (unsigned i = 0; i < module->ops[id]->operand_count; i++)
@@ -71,6 +86,8 @@ static void survey_kernel(struct order *order)
         const struct ir_op *op = module->ops[id];
         order->has_relaxed_reads |=
             ir_communicates(op) && order->is_used[id] && !has_acquire_order(op);
+        order->has_flags |= op->code == IR_ATOMIC || order->is_poll[id];
+        order->has_volatiles |= ir_communicates(op) && op->code != IR_ATOMIC && !order->is_poll[id];
         order->has_fences |= is_fence(op);
         order->has_partial_barriers |= ir_effect_of(op) == EFFECT_GATEWAY &&
                                        op->code != IR_BARRIER &&
@@ -81,7 +98,7 @@ static void survey_kernel(struct order *order)
     order->has_acquires = order->has_fences && order->has_relaxed_reads;
     for (uint32_t id = 0; id < module->op_count; id++)
         order->has_acquires |=
-            module->ops[id]->code == IR_ATOMIC && op_acquires(order, module->ops[id]);
+            ir_communicates(module->ops[id]) && op_acquires(order, module->ops[id]);
 }
 
 void order_begin_launch(struct order *order, struct check *check, unsigned domains)
@@ -134,13 +151,20 @@ void item_learns(struct group_order *group, enum domain domain, uint32_t item,
     outlook->knows_any = true;
 }
 
-/* A mark takes the place of an earlier one for the same agent. */
-static uint32_t add_mark(struct mark *marks, uint32_t count, uint64_t agent, uint64_t time)
+static uint64_t time_of(const struct group_order *group, uint32_t item)
 {
-    count -= count && marks[count - 1].agent == agent;
-    if (!count || marks[count - 1].time != time)
-        marks[count++] = (struct mark){agent, time};
-    return count;
+    return group->now + (group->ticks ? group->ticks[item] : 0);
+}
+
+void lanes_tick(struct group_order *group, struct lanes lanes)
+{
+    if (!group->ticks)
+        group->ticks = ARENA_NEW(&group->arena, uint32_t, group->place->items);
+    EACH_LANE (lane, lanes.mask) {
+        uint32_t *ticks = &group->ticks[lanes.base + lane];
+        *ticks += *ticks < UINT32_MAX;
+        group->most_ticks = *ticks > group->most_ticks ? *ticks : group->most_ticks;
+    }
 }
 
 void lanes_tell(struct group_order *group, enum domain domain, struct lanes lanes, bool and_did,
@@ -156,13 +180,15 @@ void lanes_tell(struct group_order *group, enum domain domain, struct lanes lane
         told = known;
     }
 
-    struct mark marks[IR_MAX_WIDTH + 4];
-    uint32_t count = add_mark(marks, 0, group->first_agent, outlook->barrier_time);
-    EACH_LANE (lane, and_did ? lanes.mask : 0) {
-        uint64_t agent = group->first_agent + lanes.base + lane;
-        count = add_mark(marks, count, agent, group->now + 1);
-        count = add_mark(marks, count, agent + 1, outlook->barrier_time);
+    learn_of_agents(store, into, group->first_agent, UINT64_C(1) << group->launch->item_bits,
+                    outlook->barrier_time);
+    for (uint64_t left = and_did ? lanes.mask : 0; left;) {
+        uint32_t first = lanes.base + first_lane(left), count = 0;
+        uint64_t time = time_of(group, first);
+        for (; left && lanes.base + first_lane(left) == first + count &&
+               time_of(group, first + count) == time;
+             left &= left - 1)
+            count++;
+        learn_of_agents(store, into, group->first_agent + first, count, time + 1);
     }
-    count = add_mark(marks, count, group->first_agent + group->place->items, 0);
-    learn_marks(store, into, marks, count);
 }

@@ -1,10 +1,10 @@
 /* Happens-before, among the work-items of a launch.
  *
- * Each work-group has a clock, which moves on whenever one of its work-items releases. An access is
- * named by its agent and the time. It happens before what its own work-item does later, before what
- * its work-group does after a work-group barrier, and before what a work-item does that has come to
- * know of it through other barriers or atomics. Local and global memory are ordered apart, since a
- * fence may name only one. */
+ * A work-item's clock ticks when it releases, and a work-group barrier sets all to the latest. An
+ * access is named by its agent and the time. It happens before what its own work-item does later,
+ * before what its work-group does after a work-group barrier, and before what a work-item does that
+ * has come to know of it through other barriers or atomics. Local and global memory are ordered
+ * apart, since a fence may name only one. */
 #pragma once
 
 #include "device/check/check.h"
@@ -23,6 +23,9 @@ struct order {
 
     /* What the kernel can do. */
     bool *is_used;             /* by op id */
+    const bool *is_poll;       /* by op id */
+    bool has_flags;            /* atomics or polls; without any, a volatile access is a plain one */
+    bool has_volatiles;        /* that are no polls */
     bool has_partial_barriers; /* that are not for the whole work-group, or are split */
     bool has_acquires;         /* by atomics or fences; without any, releases mean nothing */
     bool has_relaxed_reads, has_fences;
@@ -44,7 +47,9 @@ struct group_order {
     struct order *launch;
     const struct group_place *place;
     uint64_t first_agent;
-    uint64_t now, last_barrier_time;
+    uint64_t now;    /* the time of the last work-group barrier */
+    uint32_t *ticks; /* by work-item, since then; may be NULL */
+    uint32_t most_ticks;
     struct outlook outlooks[DOMAIN_COUNT];
     struct item_set only_polled; /* since their last release */
     unsigned barrier_domains;    /* that the open phase of the work-group's barrier fences */
@@ -73,6 +78,22 @@ static inline bool is_ordered(const struct group_order *group, enum domain domai
     return outlook->knows_any &&
            knows(&group->launch->stores[domain], outlook->known[item], agent, time);
 }
+
+static inline const char *fence_flag_name(enum domain domain)
+{
+    return domain == DOMAIN_LOCAL ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+}
+
+/* The domains that the flags of a fence or barrier name. */
+unsigned fenced_domains(const struct order *order, const struct ir_op *op);
+/* -1 for a work-item's own scope. */
+int level_of(const struct ir_op *op);
+bool is_fence(const struct ir_op *op);
+/* A volatile access or an atomic of OpenCL 1.x. It acquires at device scope, and releases what a
+ * fence or a barrier before it has fenced. */
+bool has_no_order(const struct ir_op *op);
+bool op_acquires(const struct order *order, const struct ir_op *op);
+bool op_releases(const struct ir_op *op);
 
 /* order_barriers.c */
 void order_hear(struct group_order *group, const struct core_event *event);
@@ -104,15 +125,10 @@ struct deposit {
 /* Places for knowledge, which is let go when the work-group ends. */
 struct knowledge **new_deposit(struct group_order *group, enum domain domain, uint32_t count);
 
-/* The domains that the flags of a fence or barrier name. */
-unsigned fenced_domains(const struct order *order, const struct ir_op *op);
-/* -1 for a work-item's own scope. */
-int level_of(const struct ir_op *op);
-bool op_acquires(const struct order *order, const struct ir_op *op);
-
 void item_learns(struct group_order *group, enum domain domain, uint32_t item,
                  struct knowledge *from);
-/* Adds all that the lanes know to `*into`. With `and_did`, also all that they have done; the clock
- * must then move on before they do more. */
+/* Adds all that the lanes know to `*into`. With `and_did`, also all that they have done; their
+ * clocks must then tick before they do more. */
 void lanes_tell(struct group_order *group, enum domain domain, struct lanes lanes, bool and_did,
                 struct knowledge **into);
+void lanes_tick(struct group_order *group, struct lanes lanes);

@@ -22,12 +22,6 @@ static unsigned levels_within(const struct order *order, const struct ir_op *op)
     return order->levels & ((1u << (level_of(op) + 1)) - 1);
 }
 
-static bool op_releases(const struct ir_op *op)
-{
-    enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
-    return op->code != IR_STORE && order != IR_RELAXED && order != IR_ACQUIRE;
-}
-
 static struct knowledge **kept_by_object(const struct exchange *exchange, enum level level)
 {
     if (exchange->published && exchange->domain == DOMAIN_GLOBAL && level == LEVEL_DEVICE)
@@ -77,14 +71,17 @@ static void write_object(const struct exchange *exchange, bool is_store)
     const struct ir_op *op = exchange->step->op;
     EACH_LANE (level, levels_within(group->launch, op)) {
         struct knowledge **fenced = group->outlooks[exchange->domain].fenced[level];
-        if (!op_releases(op) && !(fenced && fenced[exchange->item]))
+        const struct outlook *outlook = &group->outlooks[exchange->domain];
+        bool tells =
+            op_releases(op) || (has_no_order(op) && (outlook->barrier_time || outlook->knows_any));
+        if (!tells && !(fenced && fenced[exchange->item]))
             continue;
         struct knowledge **kept = kept_by_object(exchange, level);
         if (is_store)
             know_only(store, kept, NULL);
-        if (op_releases(op))
-            lanes_tell(group, exchange->domain, one_item(exchange->item), true, kept);
-        else
+        if (tells)
+            lanes_tell(group, exchange->domain, one_item(exchange->item), op_releases(op), kept);
+        if (!op_releases(op) && fenced)
             learn(store, kept, fenced[exchange->item]);
     }
 }
@@ -123,6 +120,8 @@ void order_access(struct group_order *group, const struct step *step, unsigned l
         if (wrote)
             write_object(&exchange, is_store);
     }
+    if (wrote && op_releases(op))
+        lanes_tick(group, one_item(step->lanes.base + lane));
 }
 
 void order_begin_accesses(struct group_order *group, const struct step *step)
@@ -136,7 +135,6 @@ void order_end_accesses(struct group_order *group)
 {
     EACH_DOMAIN (domain, group->launch->domains)
         knowledge_ration(&group->launch->stores[domain], false, 0);
-    group->now++;
 }
 
 void order_acquire_fence(struct group_order *group, const struct ir_op *op, struct lanes lanes)
@@ -164,5 +162,6 @@ void order_release_fence(struct group_order *group, const struct ir_op *op, stru
                 know_only(&order->stores[domain], fenced, NULL);
                 lanes_tell(group, domain, one_item(item), true, fenced);
             }
-    group->now++;
+    if (op_releases(op))
+        lanes_tick(group, lanes);
 }

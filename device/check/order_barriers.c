@@ -2,6 +2,8 @@
  * and a work-item acquires the phase once it has waited for it or signals again. */
 #include "device/check/order.h"
 
+#include <string.h>
+
 /* A barrier other than the work-group's own. */
 struct passage {
     uint64_t phase; /* that is open */
@@ -52,7 +54,7 @@ static void signal_passage(struct group_order *group, const struct core_event *e
         lanes_tell(group, domain, event->lanes, fenced >> domain & 1, &passage->phases[domain][0]);
     item_set_add(&passage->signalled, event->lanes);
     passage->call = call;
-    group->now++;
+    lanes_tick(group, event->lanes);
 }
 
 static void leave_passage(struct group_order *group, const struct core_event *event)
@@ -61,7 +63,7 @@ static void leave_passage(struct group_order *group, const struct core_event *ev
     EACH_DOMAIN (domain, group->launch->domains)
         lanes_tell(group, domain, event->lanes, true,
                    &passage->phases[domain][event->phase != passage->phase]);
-    group->now++;
+    lanes_tick(group, event->lanes);
 }
 
 static void release_fences(struct group_order *group, const struct ir_op *call,
@@ -115,7 +117,10 @@ static void share_knowledge(struct group_order *group, enum domain domain, bool 
 /* Every work-item is waiting or has returned, so one time stands for all that they did. */
 static void release_group(struct group_order *group, const struct core_event *event)
 {
-    group->last_barrier_time = ++group->now;
+    group->now += (uint64_t)group->most_ticks + 1;
+    if (group->most_ticks)
+        memset(group->ticks, 0, group->place->items * sizeof(*group->ticks));
+    group->most_ticks = 0;
     EACH_DOMAIN (domain, group->launch->domains) {
         bool is_fenced = group->barrier_domains >> domain & 1;
         if (is_fenced)

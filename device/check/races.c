@@ -1,28 +1,10 @@
-/* The checker of `data race`: two accesses to the same byte, of which one writes and one is not
- * atomic, and neither happens before the other. order.h says what happens before what, and
- * history.h what is remembered. */
-#include "device/check/regions.h"
+/* The checker of `data race`: two accesses to the same byte, of which one writes, that are not both
+ * atomic with a scope that holds the other, and of which neither happens before the other. order.h
+ * says what happens before what, and history.h what is remembered. */
+#include "device/check/races.h"
 
-#include <string.h>
-
-struct races {
-    struct check *check;
-    struct regions regions;
-    struct order order;
-    struct archive archive;
-    uint32_t *site_numbers;           /* by op id; 0 if it cannot race */
-    LIST(const struct ir_op *) sites; /* by number */
-    bool reports_same_value;
-    uint64_t open_groups;
-    struct spare *spares;
-};
-
-struct group_races {
-    struct spare spare;
-    struct races *launch;
-    struct group_order order;
-    struct history local[]; /* by a region's local_index */
-};
+enum { FIRST_CROWD_BYTES = 8 << 20, CROWD_BYTES_PER_ITEM = 32, CROWD_BYTES_PER_BYTE = 4 };
+enum { FIRST_CROWD_CREDIT = 1 << 26 };
 
 /* The context of an arrival. */
 struct inquiry {
@@ -67,88 +49,69 @@ static bool stores_same_value(const struct arrival *arrival, const struct step *
     return true;
 }
 
-static const char *why_unordered(const struct arrival *arrival, struct actor earlier, uint64_t time,
-                                 struct actor later)
+static struct race race_with(const struct arrival *arrival, unsigned lane, uint64_t cell,
+                             uint64_t record)
 {
-    const struct group_order *order = arrival->order;
-    uint32_t width = order->launch->check->module->width;
-    if (earlier.group != later.group)
-        return "they are in different work-groups, which only atomics can order";
-    if (time < order->last_barrier_time)
-        return arrival->domain == DOMAIN_LOCAL
-                   ? "the barrier between them lacks CLK_LOCAL_MEM_FENCE"
-                   : "the barrier between them lacks CLK_GLOBAL_MEM_FENCE";
-    if (earlier.item / width == later.item / width && earlier.item != later.item)
-        return "no barrier orders them, and running in one sub-group orders nothing";
-    return "no barrier or atomic orders them";
-}
-
-static void report_side(struct report *report, const struct check *check, const struct ir_op *op,
-                        struct actor actor)
-{
-    const char *access = report_access(report, op);
-    report_actor(report, check, op, actor,
-                 check->is_async[op->id] ? report_phrase(report, "async copy's %s", access)
-                                         : access);
-}
-
-static void report_race(const struct arrival *arrival, unsigned lane, uint64_t cell,
-                        uint64_t record, bool is_same_value)
-{
-    struct inquiry *inquiry = arrival->context;
-    struct races *launch = inquiry->group->launch;
-    const struct ir_op *op = inquiry->step->op, *other = site_of(launch, record);
-    struct fault_site site = {"data race", is_same_value ? "same value" : "race", op, other,
-                              inquiry->object};
-    struct report *report = count_fault(launch->check, site, !(inquiry->racing >> lane & 1));
-    inquiry->racing |= lane_bit(lane);
-    if (!report)
-        return;
-    report->count += !report->count;
-    uint64_t agent = record_agent(&launch->archive, record),
-             cell_start = cell << arrival->cell_shift;
-    struct actor earlier = {agent >> launch->order.item_bits,
+    const struct inquiry *inquiry = arrival->context;
+    const struct races *launch = inquiry->group->launch;
+    uint32_t width = launch->check->module->width;
+    uint64_t agent = record_agent(&launch->archive, record), offset = arrival->offsets[lane];
+    uint64_t cell_start = cell << arrival->cell_shift;
+    struct actor later = actor_of(inquiry->step, lane),
+                 earlier = {agent >> launch->order.item_bits,
                             agent & ((1u << launch->order.item_bits) - 1)};
-    struct actor later = actor_of(inquiry->step, lane);
-    uint64_t offset = cell_start > arrival->origin + arrival->offsets[lane]
-                          ? cell_start - arrival->origin
-                          : arrival->offsets[lane];
-    report_summary(report, "%s at %s",
-                   is_same_value ? "two writes of the same value"
-                   : ir_access_writes(op) && ir_access_writes(other) ? "two writes"
-                                                                     : "a read and a write",
-                   report_offset(report, inquiry->object, offset));
-    report_side(report, launch->check, other, earlier);
-    report_side(report, launch->check, op, later);
-    report_note(report, NULL, "%s",
-                why_unordered(arrival, earlier, record_time(&launch->archive, record), later));
+    return (struct race){
+        .earlier = site_of(launch, record),
+        .later = inquiry->step->op,
+        .earlier_actor = earlier,
+        .later_actor = later,
+        .object = inquiry->object,
+        .offset = cell_start > arrival->origin + offset ? cell_start - arrival->origin : offset,
+        .times = !(inquiry->racing >> lane & 1),
+        .level = earlier.group != later.group                 ? LEVEL_DEVICE
+                 : earlier.item / width != later.item / width ? LEVEL_GROUP
+                                                              : LEVEL_SUB_GROUP,
+        .is_across_barrier = record_time(&launch->archive, record) < arrival->order->now,
+    };
 }
 
 static bool hear_conflict(const struct arrival *arrival, unsigned lane, uint64_t cell,
                           uint64_t earlier)
 {
-    const struct inquiry *inquiry = arrival->context;
-    const struct races *launch = inquiry->group->launch;
-    bool is_same_value = inquiry->step->op->code == IR_STORE &&
-                         site_of(launch, earlier)->code == IR_STORE &&
+    struct inquiry *inquiry = arrival->context;
+    struct races *launch = inquiry->group->launch;
+    struct race race = race_with(arrival, lane, cell, earlier);
+    bool are_in_scope = earlier & arrival->first_record & RECORD_ATOMIC &&
+                        level_of(race.earlier) >= (int)race.level &&
+                        level_of(race.later) >= (int)race.level;
+    if (are_in_scope && (!(earlier & arrival->first_record & RECORD_WEAK) ||
+                         race.earlier->code == IR_ATOMIC || race.later->code == IR_ATOMIC))
+        return true;
+    race.is_same_value = race.earlier->code == IR_STORE && race.later->code == IR_STORE &&
                          stores_same_value(arrival, inquiry->step, lane, cell);
-    if (!is_same_value || launch->reports_same_value)
-        report_race(arrival, lane, cell, earlier, is_same_value);
-    return is_same_value;
+    if (race.is_same_value && !launch->reports_same_value)
+        return true;
+    inquiry->racing |= lane_bit(lane);
+    race.cure = find_cure(inquiry->group, &race);
+    (are_in_scope ? doubt_race : report_race)(launch, &race);
+    return race.is_same_value || are_in_scope;
 }
 
-/* A work-group whose clock has outrun the records is checked no further. */
+/* `kind` is of a record. */
 static void enter_history(struct group_races *group, const struct step *step,
-                          struct checked_object *object, uint64_t lanes, bool writes)
+                          struct checked_object *object, uint64_t lanes, uint64_t kind)
 {
     struct races *launch = group->launch;
     struct archive *archive = &launch->archive;
-    struct region *region = region_of(&launch->regions, object);
+    struct region *region = object->region;
     const struct ir_op *op = step->op;
-    if (!lanes || !region->can_race || group->order.now > archive->last_time)
+    if (!lanes)
         return;
-    uint64_t flags = (writes ? RECORD_WRITES : 0) | (counts_as_atomic(op) ? RECORD_ATOMIC : 0) |
-                     (launch->check->is_async[op->id] ? RECORD_ASYNC : 0);
+    if (group->order.now + group->order.most_ticks > archive->last_time) {
+        launch->has_outrun_records = true;
+        return;
+    }
+    uint64_t flags = kind | (launch->check->is_async[op->id] ? RECORD_ASYNC : 0);
     history_add(&(struct arrival){
         .archive = archive,
         .history =
@@ -161,9 +124,12 @@ static void enter_history(struct group_races *group, const struct step *step,
                         group->order.now << archive->time_shift |
                         (uint64_t)launch->site_numbers[op->id] << RECORD_FLAG_BITS | flags,
         .offsets = launch->check->targets.offsets,
-        .origin = object->start - region->start,
+        .origin = offset_in_region(object, 0),
         .bytes = ir_access_bytes(op),
         .cell_shift = region->cell_shift,
+        .follows_updates = op->code == IR_ATOMIC && kind & RECORD_WRITES &&
+                           launch->order.is_used[op->id] &&
+                           (op_acquires(&launch->order, op) || launch->order.has_fences),
         .conflict = hear_conflict,
         .context = &(struct inquiry){.group = group, .step = step, .object = object},
     });
@@ -174,12 +140,46 @@ static bool is_shared(const struct accessed *target)
     return target->valid && target->object->space != IR_PRIVATE;
 }
 
+static bool can_race(struct races *launch, const struct accessed *target)
+{
+    return is_shared(target) && region_of(&launch->regions, target->object)->can_race;
+}
+
+/* Returns the lanes whose word is a flag, which an atomic or a poll makes it. */
+static uint64_t find_flag_words(struct races *launch, const struct ir_op *op,
+                                const struct accessed *target)
+{
+    const uint64_t *offsets = launch->check->targets.offsets;
+    bool makes_flags = op->code == IR_ATOMIC || launch->order.is_poll[op->id];
+    uint64_t lanes = makes_flags ? target->valid : 0;
+    EACH_LANE (lane, launch->order.has_volatiles ? target->valid : 0) {
+        uint64_t byte = offset_in_region(target->object, offsets[lane]);
+        if (makes_flags)
+            *sparse_at(&target->object->region->flag_words, launch->check->arena, byte / 64) |=
+                UINT64_C(1) << byte % 64;
+        else if (is_flag_word(target->object, offsets[lane]))
+            lanes |= lane_bit(lane);
+    }
+    return lanes;
+}
+
 static uint64_t before_load_or_store(void *state, const struct step *step)
 {
     struct group_races *group = state;
-    EACH_ACCESSED (target, group->launch->check)
-        if (is_shared(target))
-            enter_history(group, step, target->object, target->valid, step->op->code == IR_STORE);
+    struct races *launch = group->launch;
+    uint64_t writes = step->op->code == IR_STORE ? RECORD_WRITES : 0;
+    EACH_ACCESSED (target, launch->check) {
+        if (!can_race(launch, target))
+            continue;
+        if (!ir_communicates(step->op) || !launch->order.has_flags) {
+            enter_history(group, step, target->object, target->valid, writes);
+            continue;
+        }
+        uint64_t at_flags = find_flag_words(launch, step->op, target);
+        enter_history(group, step, target->object, at_flags, writes | RECORD_ATOMIC);
+        enter_history(group, step, target->object, target->valid & ~at_flags,
+                      writes | RECORD_ATOMIC | RECORD_WEAK);
+    }
     item_set_remove(&group->order.only_polled, step->lanes);
     return step->lanes.mask;
 }
@@ -213,6 +213,11 @@ static void synchronise(struct group_races *group, const struct step *step,
     order_end_accesses(&group->order);
 }
 
+static bool hands_over(const struct order *order)
+{
+    return order->has_acquires || order->has_relaxed_reads;
+}
+
 /* An atomic is judged before it acquires, since it might as well have come too early. */
 static void after_op(void *state, const struct step *step)
 {
@@ -227,10 +232,15 @@ static void after_op(void *state, const struct step *step)
         if (!is_shared(target))
             continue;
         uint64_t wrote = lanes_that_wrote(step, target->valid);
-        if (op->code == IR_ATOMIC) {
-            enter_history(group, step, target->object, target->valid & ~wrote, false);
-            enter_history(group, step, target->object, wrote, true);
+        if (op->code == IR_ATOMIC && can_race(group->launch, target)) {
+            uint64_t kind =
+                RECORD_ATOMIC | (is_wide_atomic(op, domain_of(target->object)) ? 0 : RECORD_WEAK);
+            find_flag_words(group->launch, op, target);
+            enter_history(group, step, target->object, target->valid & ~wrote, kind);
+            enter_history(group, step, target->object, wrote, kind | RECORD_WRITES);
         }
+        if (hands_over(&group->launch->order))
+            note_handovers(group, step, target, wrote);
         if (group->launch->order.has_acquires)
             synchronise(group, step, target, wrote);
     }
@@ -239,10 +249,10 @@ static void after_op(void *state, const struct step *step)
 static unsigned hooks_for(void *state, const struct ir_op *op)
 {
     const struct races *launch = state;
-    bool can_race = launch->site_numbers[op->id];
-    return (can_race && op->code != IR_ATOMIC) << HOOK_ACCESS |
-           ((can_race && op->code == IR_ATOMIC) || order_cares_for(&launch->order, op))
-               << HOOK_AFTER_OP;
+    bool is_site = launch->site_numbers[op->id];
+    bool after = (is_site && op->code == IR_ATOMIC) || order_cares_for(&launch->order, op) ||
+                 (ir_communicates(op) && hands_over(&launch->order));
+    return (is_site && op->code != IR_ATOMIC) << HOOK_ACCESS | after << HOOK_AFTER_OP;
 }
 
 static void hear(void *state, const struct core_event *event)
@@ -283,15 +293,26 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     const uint64_t *groups = check->request->range.group_count;
     unsigned agent_bits = bits_for(groups[0] * groups[1] * groups[2]) + launch->order.item_bits;
     unsigned time_shift = RECORD_FLAG_BITS + bits_for(launch->sites.count);
-    if (!launch->regions.domains || agent_bits + time_shift > 63)
+    if (!launch->regions.domains)
         return true;
+    check->settle = settle_races;
+    check->settled = launch;
+    if ((launch->has_outrun_records = agent_bits + time_shift > 57))
+        return true;
+    uint64_t last_time = (UINT64_C(1) << (63 - agent_bits - time_shift)) - 1;
     launch->archive = (struct archive){
         .time_shift = time_shift,
         .agent_shift = 63 - agent_bits,
-        .last_time = (UINT64_C(1) << (63 - agent_bits - time_shift)) - 1,
+        .last_time = last_time & LAST_KNOWN_TIME >> 1,
         .keeps_everyone = launch->order.has_partial_barriers || launch->order.has_acquires,
-        .lists.arena = check->arena,
+        .crowds.arena = check->arena,
+        .most_crowd_bytes =
+            FIRST_CROWD_BYTES + CROWD_BYTES_PER_ITEM * range_items(&check->request->range),
+        .credit = FIRST_CROWD_CREDIT,
     };
+    LIST_EACH (region, launch->regions.global)
+        launch->archive.most_crowd_bytes +=
+            CROWD_BYTES_PER_BYTE * ((*region)->end - (*region)->start);
     launch->reports_same_value = check->wanted & CHECK_SAME_VALUE;
     *state = launch;
     return true;
@@ -306,6 +327,7 @@ static bool begin_group(void *launch_state, const struct group_place *place, voi
     for (uint32_t i = 0; i < count && !group->launch; i++)
         history_init(&group->local[i], region_cells(launch->regions.local.items[i]));
     group->launch = launch;
+    group->reads = NULL;
     launch->open_groups++;
     order_begin_group(&launch->order, &group->order, place);
     return true;
@@ -320,7 +342,7 @@ static void end_group(void *state, bool finished)
         history_clear(&group->local[i], &launch->archive);
     order_end_group(&group->order);
     spare_give(&launch->spares, group);
-    if (--launch->open_groups || launch->order.has_acquires)
+    if (--launch->open_groups || launch->archive.keeps_everyone)
         return;
     LIST_EACH (region, launch->regions.global)
         history_condense(&(*region)->history);

@@ -13,12 +13,13 @@ static void add_usage(struct usage *usage, struct usage more)
 }
 
 /* The built-ins have code for every format of image, but touch whole pixels. */
-static struct usage usage_by(const struct ir_op *op, const struct checked_object *object)
+static struct usage usage_by(const struct ir_op *op, const struct checked_object *object,
+                             enum domain domain)
 {
     uint64_t sizes = ir_access_bytes(op) | (op->code == IR_ATOMIC ? 0 : op->immediate);
     if (object && object->view)
         sizes = object->view->pixel_size | object->view->row_pitch | object->view->slice_pitch;
-    return (struct usage){sizes, ir_access_writes(op), !counts_as_atomic(op)};
+    return (struct usage){sizes, ir_access_writes(op), !is_wide_atomic(op, domain)};
 }
 
 static struct region *new_region(struct regions *regions, struct checked_object *object)
@@ -63,6 +64,7 @@ static void finish_region(struct regions *regions, const struct checked_object *
     region->can_race = region->usage.has_write && region->usage.has_plain && !object->is_ours;
     region->cell_shift = (unsigned)__builtin_ctzll(region->usage.sizes | LARGEST_CELL);
     region->published.length = (region->end - region->start) / SMALLEST_ATOMIC + 1;
+    region->flag_words.length = (region->end - region->start) / 64 + 1;
     history_init(&region->history, region_cells(region));
     regions->domains |= region->can_race << domain_of(object);
     if (region->can_race && object->space == IR_LOCAL) {
@@ -77,13 +79,13 @@ static void survey_access(struct regions *regions, const struct ir_op *op)
 {
     const struct checked_object *object = fixed_object(regions->check, op->operands[0]);
     if (object && object->region)
-        add_usage(&object->region->usage, usage_by(op, object));
+        add_usage(&object->region->usage, usage_by(op, object, domain_of(object)));
     if (object || op->space == IR_PRIVATE)
         return;
     if (op->space == IR_LOCAL || op->space == IR_GENERIC)
-        add_usage(&regions->untraced[DOMAIN_LOCAL], usage_by(op, NULL));
+        add_usage(&regions->untraced[DOMAIN_LOCAL], usage_by(op, NULL, DOMAIN_LOCAL));
     if (op->space != IR_LOCAL)
-        add_usage(&regions->untraced[DOMAIN_GLOBAL], usage_by(op, NULL));
+        add_usage(&regions->untraced[DOMAIN_GLOBAL], usage_by(op, NULL, DOMAIN_GLOBAL));
 }
 
 void find_regions(struct regions *regions, struct check *check)

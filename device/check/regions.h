@@ -15,8 +15,9 @@ struct region {
     struct usage usage;
     bool can_race;
     unsigned cell_shift;
-    uint32_t local_index;    /* of a local one: each work-group has its own history */
-    struct history history;  /* of a global one */
+    uint32_t local_index;     /* of a local one: each work-group has its own history */
+    struct history history;   /* of a global one */
+    struct sparse flag_words; /* a bit for each byte at which an atomic or a poll has begun */
     struct sparse published; /* of a global one: for each word, the knowledge released through it */
 };
 
@@ -42,8 +43,21 @@ static inline enum domain domain_of(const struct checked_object *object)
     return object->space == IR_LOCAL ? DOMAIN_LOCAL : DOMAIN_GLOBAL;
 }
 
-/* A volatile access counts as a relaxed atomic. */
-static inline bool counts_as_atomic(const struct ir_op *op)
+static inline uint64_t offset_in_region(const struct checked_object *object, uint64_t offset)
 {
-    return op->code == IR_ATOMIC || op->flags & IR_VOLATILE;
+    return object->start - object->region->start + offset;
+}
+
+/* A volatile access to such a word counts as an atomic. */
+static inline bool is_flag_word(const struct checked_object *object, uint64_t offset)
+{
+    uint64_t byte = offset_in_region(object, offset);
+    return sparse_get(&object->region->flag_words, byte / 64) >> byte % 64 & 1;
+}
+
+/* Whether it is an atomic whose scope holds all the work-items that can reach that memory. */
+static inline bool is_wide_atomic(const struct ir_op *op, enum domain domain)
+{
+    return op->code == IR_ATOMIC &&
+           level_of(op) >= (domain == DOMAIN_LOCAL ? LEVEL_GROUP : LEVEL_DEVICE);
 }

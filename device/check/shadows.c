@@ -16,6 +16,8 @@ static bool may_have_undefined_bits(const struct check *check, const uint32_t *p
         return false;
     if (op->code == IR_UNDEFINED)
         return op->immediate != 0;
+    if (op->code == IR_SHUFFLE)
+        return true;
     if (ir_is_access(op))
         return may_reach_unwritten(check, op) ||
                (op->flags & IR_BUILT_IN && places[op->operands[0]->id]);
@@ -88,7 +90,6 @@ static struct undefined_bits undefined_bits_in_lane(struct shadows shadows, cons
     return result;
 }
 
-/* What comes from an inactive lane is unspecified, but no fault of an unwritten value. */
 static struct undefined_bits undefined_bits_across_lanes(struct shadows shadows,
                                                          const struct step *step, unsigned lane)
 {
@@ -97,7 +98,10 @@ static struct undefined_bits undefined_bits_across_lanes(struct shadows shadows,
     uint64_t undefined_lanes = given->lanes & step->lanes.mask;
     if (op->code == IR_SHUFFLE) {
         const struct shadow *choice = shadow_of(shadows, op->operands[1]);
-        uint64_t source = operand_values(step, 1)[lane] % shadows.plan->check->module->width;
+        uint64_t source = operand_values(step, 1)[lane];
+        if (!(choice->lanes >> lane & 1) &&
+            (source >= IR_MAX_WIDTH || !(step->lanes.mask >> source & 1)))
+            return (struct undefined_bits){ir_wrap(op->type, UINT64_MAX), op, .offset = source};
         if (!(choice->lanes >> lane & 1))
             return undefined_lanes >> source & 1 ? given->by_lane[source]
                                                  : (struct undefined_bits){0};
@@ -131,7 +135,7 @@ void pass_undefined_bits(struct shadows shadows, const struct step *step)
             add_undefined_bits(
                 shadows.plan, result, lane,
                 (struct undefined_bits){ir_wrap(op->type, UINT64_MAX), .source = op});
-    else if (undefined_lanes && ir_effect_of(op) == EFFECT_LANES)
+    else if (op->code == IR_SHUFFLE || (undefined_lanes && ir_effect_of(op) == EFFECT_LANES))
         EACH_LANE (lane, lanes)
             add_undefined_bits(shadows.plan, result, lane,
                                undefined_bits_across_lanes(shadows, step, lane));

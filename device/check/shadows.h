@@ -6,7 +6,8 @@
 
 struct undefined_bits {
     uint64_t bits;
-    /* Where it began: at a load from `object`, or else at an unwritten variable. */
+    /* Where it began: at a load from `object`, at a shuffle from the absent lane `offset`, or
+     * else at an unwritten variable. */
     const struct ir_op *source;
     const struct checked_object *object;
     uint64_t offset;

@@ -17,6 +17,20 @@ static uint64_t undefined_bits_of_shift(const struct ir_op *op, uint64_t undefin
     return op->code == IR_SHL ? undefined << count : undefined >> count;
 }
 
+/* For the ops that only put bits in other places. */
+static uint64_t moved_bits(const struct ir_op *op, const uint64_t undefined[3], uint64_t count)
+{
+    unsigned top = ir_bits(op->type) - 1;
+    if (op->code == IR_FUNNEL_LEFT)
+        return undefined[0] << (count & top) | undefined[1] >> 1 >> (~count & top);
+    if (op->code == IR_FUNNEL_RIGHT)
+        return undefined[0] << 1 << (~count & top) | undefined[1] >> (count & top);
+    uint64_t moved = 0;
+    EACH_LANE (bit, undefined[0])
+        moved |= lane_bit(bit ^ (op->code == IR_BYTE_SWAP ? top & ~7u : top));
+    return moved;
+}
+
 /* Two integers differ for certain if any bit that is certain in both does. */
 static bool is_decided(const struct ir_op *op, uint64_t difference, uint64_t undefined)
 {
@@ -45,6 +59,16 @@ static uint64_t unwrapped_undefined_bits(const struct ir_op *op, const uint64_t 
     case IR_LSHR:
     case IR_ASHR:
         return undefined[1] ? UINT64_MAX : undefined_bits_of_shift(op, undefined[0], b);
+    case IR_FUNNEL_LEFT:
+    case IR_FUNNEL_RIGHT:
+    case IR_BYTE_SWAP:
+    case IR_BIT_REVERSE:
+        return undefined[2] ? UINT64_MAX : moved_bits(op, undefined, values[2]);
+    case IR_FABS:
+    case IR_COPYSIGN: {
+        uint64_t sign = UINT64_C(1) << (ir_bits(op->type) - 1);
+        return (undefined[0] & ~sign) | (undefined[1] & sign);
+    }
     case IR_MUL:
         return (a | undefined[0]) && (b | undefined[1]) ? spread_upwards(either) : 0;
     case IR_ADD:

@@ -64,10 +64,31 @@ static inline void set_unwritten_bits(uint8_t *bits, unsigned bytes, uint64_t un
             bits[i] = word >> 8 * i;
 }
 
+static void report_absent_lane(struct check *check, const struct step *step,
+                               const struct undefined_bits *undefined, uint64_t lanes,
+                               const char *use)
+{
+    struct fault_site site = {"uninitialized", use, step->op, .other = undefined->source};
+    struct report *report = count_fault(check, site, __builtin_popcountll(lanes));
+    if (!report)
+        return;
+    int lane = (int)undefined->offset;
+    report_summary(report, "a value from an absent lane %s: lane %d %s", use, lane,
+                   undefined->offset < check->module->width ? "did not take part in the shuffle"
+                                                            : "is outside the sub-group");
+    report_actor(report, check, step->op, actor_of(step, first_lane(lanes)), "used");
+    if (location_near(undefined->source) != location_near(step->op))
+        report_note(report, location_near(undefined->source), "shuffled here");
+}
+
 static void report_use(struct check *check, const struct step *step, const struct shadow *shadow,
                        uint64_t lanes, const char *use)
 {
     const struct undefined_bits *undefined = &shadow->by_lane[first_lane(lanes)];
+    if (undefined->source->code == IR_SHUFFLE) {
+        report_absent_lane(check, step, undefined, lanes, use);
+        return;
+    }
     const struct checked_object *object =
         undefined->object
             ? undefined->object

@@ -138,10 +138,13 @@ void report_send(struct report *report)
     if (!report->kernel && !report->notes)
         report->site = XXH3_64bits(report->summary, strlen(report->summary));
     pthread_mutex_lock(&log_state.lock);
-    if (report->is_notice)
-        put(write_report, report);
-    else
+    if (!report->is_notice) {
         count_and_write(report);
+    } else if (!map_find(&log_state.sites, (struct map_key){report->site, 0})) {
+        put(write_report, report);
+        if (report->site)
+            remember_site(report, false);
+    }
     pthread_mutex_unlock(&log_state.lock);
     arena_free(&report->arena);
 }

@@ -13,7 +13,7 @@ PRIMITIVE void __heddle_fence(uint);
 ATOMIC_OPS(uint)
 ATOMIC_OPS(ulong)
 
-#define STRONGEST(what) IR_ATOMIC_IMMEDIATE(what, IR_SEQUENTIAL, IR_SCOPE_DEVICE)
+#define OLD(what) IR_ATOMIC_IMMEDIATE(what, IR_NO_ORDER, IR_SCOPE_DEVICE)
 #define AS_ASKED(what) IR_ATOMIC_IMMEDIATE((uint)(what), (uint)order, (uint)scope)
 
 OVERLOAD void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
@@ -37,7 +37,7 @@ OVERLOAD cl_mem_fence_flags get_fence(void *pointer)
 }
 
 #define OLD_UPDATE(T, U, name, what, operand) \
-    DEFINE(T, name, (T * p, T value), __heddle_atomic(STRONGEST(what), p, (U)(operand)))
+    DEFINE(T, name, (T * p, T value), __heddle_atomic(OLD(what), p, (U)(operand)))
 
 #define OLD_ATOMICS(T, U, prefix, least, most)                                               \
     OLD_UPDATE(T, U, prefix##_add, IR_COMBINE_ADD, value)                                    \
@@ -48,10 +48,10 @@ OVERLOAD cl_mem_fence_flags get_fence(void *pointer)
     OLD_UPDATE(T, U, prefix##_or, IR_COMBINE_OR, value)                                      \
     OLD_UPDATE(T, U, prefix##_xor, IR_COMBINE_XOR, value)                                    \
     OLD_UPDATE(T, U, prefix##_xchg, IR_ATOMIC_EXCHANGE, value)                               \
-    DEFINE(T, prefix##_inc, (T * p), __heddle_atomic(STRONGEST(IR_COMBINE_ADD), p, (U)1))    \
-    DEFINE(T, prefix##_dec, (T * p), __heddle_atomic(STRONGEST(IR_COMBINE_ADD), p, (U) - 1)) \
+    DEFINE(T, prefix##_inc, (T * p), __heddle_atomic(OLD(IR_COMBINE_ADD), p, (U)1))    \
+    DEFINE(T, prefix##_dec, (T * p), __heddle_atomic(OLD(IR_COMBINE_ADD), p, (U) - 1)) \
     DEFINE(T, prefix##_cmpxchg, (T * p, T expected, T value),                                \
-           __heddle_atomic(STRONGEST(IR_ATOMIC_COMPARE_EXCHANGE), p, (U)expected, (U)value))
+           __heddle_atomic(OLD(IR_ATOMIC_COMPARE_EXCHANGE), p, (U)expected, (U)value))
 OLD_ATOMICS(int, uint, atomic, IR_COMBINE_MIN, IR_COMBINE_MAX)
 OLD_ATOMICS(uint, uint, atomic, IR_COMBINE_UMIN, IR_COMBINE_UMAX)
 OLD_ATOMICS(int, uint, atom, IR_COMBINE_MIN, IR_COMBINE_MAX)

@@ -15,11 +15,11 @@ PRIMITIVE void __heddle_counted_sync(uint, uint, uint);
 #define FENCING(flags, scope) IR_ATOMIC_IMMEDIATE(flags, IR_ACQUIRE_RELEASE, scope)
 #define ALL_MEMORY FENCING(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, IR_SCOPE_GROUP)
 
-#define STANDARD_BARRIER(name, op, usual_scope)                                     \
-    DEFINE(void, name, (cl_mem_fence_flags flags), op(FENCING(flags, usual_scope))) \
-    DEFINE(void, name, (cl_mem_fence_flags flags, memory_scope scope), op(FENCING(flags, scope)))
+#define STANDARD_BARRIER(name, op, own_scope) \
+    DEFINE(void, name, (cl_mem_fence_flags flags, memory_scope scope), SAME(FLAGS, own_scope, flags), SAME(SCOPE, own_scope, scope), op(FENCING(flags, scope))) \
+    DEFINE(void, name, (cl_mem_fence_flags flags), SAME(FLAGS, own_scope, flags), op(FENCING(flags, own_scope)))
 
-DEFINE(void, barrier, (cl_mem_fence_flags flags), __heddle_barrier(FENCING(flags, IR_SCOPE_GROUP)))
+DEFINE(void, barrier, (cl_mem_fence_flags flags), SAME(FLAGS, IR_SCOPE_GROUP, flags), __heddle_barrier(FENCING(flags, IR_SCOPE_GROUP)))
 STANDARD_BARRIER(work_group_barrier, __heddle_barrier, IR_SCOPE_GROUP)
 STANDARD_BARRIER(sub_group_barrier, __heddle_sub_group_barrier, IR_SCOPE_SUB_GROUP)
 

@@ -22,6 +22,11 @@ LANE_OPS(double, long, ulong)
 #define LEAST(x) (IS_UNSIGNED(__typeof__(x)) ? IR_COMBINE_UMIN : IR_COMBINE_MIN)
 #define MOST(x) (IS_UNSIGNED(__typeof__(x)) ? IR_COMBINE_UMAX : IR_COMBINE_MAX)
 
+PRIMITIVE void __heddle_note(uint, ulong, ulong, ulong);
+
+/* Tells the checkers of an argument that must be the same throughout a scope. */
+#define SAME(what, scope, value) __heddle_note(IR_NOTE_SAME, IR_SAME_##what, scope, value)
+
 /* Waits for every live lane of the sub-group, and orders no memory. */
 static inline void gather_lanes(void)
 {

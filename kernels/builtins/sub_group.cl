@@ -83,11 +83,11 @@ static uint rotated_lane(int delta, uint cluster)
            sub_group_shuffle(x, __heddle_lane(0) - delta))                                        \
     DEFINE(T, sub_group_shuffle_down, (T x, uint delta),                                          \
            sub_group_shuffle(x, __heddle_lane(0) + delta))                                        \
-    DEFINE(T, sub_group_rotate, (T x, int delta), sub_group_shuffle(x, __heddle_lane(0) + delta)) \
+    DEFINE(T, sub_group_rotate, (T x, int delta), sub_group_shuffle(x, rotated_lane(delta, get_max_sub_group_size()))) \
     DEFINE(T, sub_group_clustered_rotate, (T x, int delta, uint cluster),                         \
            sub_group_shuffle(x, rotated_lane(delta, cluster)))                                    \
-    DEFINE(T, sub_group_broadcast, (T x, uint lane), gather_lanes(), sub_group_shuffle(x, lane))  \
-    DEFINE(T, sub_group_non_uniform_broadcast, (T x, uint lane), sub_group_shuffle(x, lane))      \
+    DEFINE(T, sub_group_broadcast, (T x, uint lane), gather_lanes(), SAME(SOURCE, IR_SCOPE_SUB_GROUP, lane), sub_group_shuffle(x, lane))  \
+    DEFINE(T, sub_group_non_uniform_broadcast, (T x, uint lane), SAME(SOURCE, IR_SCOPE_ITEM, lane), sub_group_shuffle(x, lane))      \
     DEFINE(T, sub_group_broadcast_first, (T x), sub_group_shuffle(x, first_lane()))               \
     DEFINE(int, sub_group_non_uniform_all_equal, (T x),                                           \
            sub_group_non_uniform_all(x == sub_group_broadcast_first(x)))

@@ -25,10 +25,13 @@ static local void *second_half(void)
     return (local ulong *)__heddle_scratch() + runs_of(SHORTEST_RUN);
 }
 
+#define MOST_ITEMS 1024
+
 #define BROADCASTS(T)                                                             \
     OVERLOAD T work_group_broadcast(T value, size_t x, size_t y, size_t z)        \
     {                                                                             \
-        local T *shared = first_half();                                           \
+        local T *shared = first_half(); \
+        SAME(SOURCE, IR_SCOPE_GROUP, x + MOST_ITEMS * (y + MOST_ITEMS * z)); \
         if (get_local_id(0) == x && get_local_id(1) == y && get_local_id(2) == z) \
             *shared = value;                                                      \
         barrier(CLK_LOCAL_MEM_FENCE);                                             \

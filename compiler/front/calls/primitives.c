@@ -244,6 +244,14 @@ static void make_copy(struct front *front, LLVMValueRef call)
     replace_instruction(call, copy);
 }
 
+static bool is_wanted_note(LLVMValueRef call, const struct variant *variant)
+{
+    enum ir_note note = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+    if (note == IR_NOTE_LINE || note == IR_NOTE_BRANCH)
+        return true;
+    return variant->faithful && !(note == IR_NOTE_SAME && LLVMIsConstant(LLVMGetOperand(call, 3)));
+}
+
 void specialize(struct front *front, const struct variant *variant)
 {
     EACH_FUNCTION (function, front->module) {
@@ -258,7 +266,7 @@ void specialize(struct front *front, const struct variant *variant)
                 make_copy(front, call);
             else if (primitive.kind == PRIMITIVE_OP && primitive.code != IR_NOTE)
                 bound_result(front, call, primitive.code, variant);
-            else if (primitive.kind == PRIMITIVE_OP && !variant->faithful)
+            else if (primitive.kind == PRIMITIVE_OP && !is_wanted_note(call, variant))
                 LLVMInstructionEraseFromParent(call);
         }
     }

@@ -1,8 +1,9 @@
 /* Notes for the checkers, of what the source says and the imported code would not. */
 #include "compiler/front/common/llvm.h"
+#include "compiler/front/common/mangling.h"
 #include "compiler/front/optimize/optimize.h"
 
-enum { MOST_OPERANDS = 4 };
+enum { MOST_OPERANDS = 5 };
 
 static LLVMValueRef as_long(struct front *front, LLVMValueRef value)
 {
@@ -12,8 +13,8 @@ static LLVMValueRef as_long(struct front *front, LLVMValueRef value)
                : LLVMBuildIntCast2(front->builder, value, type, true, "");
 }
 
-static void build_note(struct front *front, enum ir_note note, const LLVMValueRef *operands,
-                       unsigned count)
+void build_note(struct front *front, enum ir_note note, const LLVMValueRef *operands,
+                unsigned count)
 {
     LLVMValueRef arguments[1 + MOST_OPERANDS] = {
         LLVMConstInt(LLVMInt32TypeInContext(front->context), note, false)};
@@ -49,9 +50,12 @@ static bool is_inner_array(LLVMValueRef array)
 }
 
 /* Clang takes one subscript or member at a time, each as an address with the indices 0 and N. */
-void note_subscripts(struct front *front, LLVMValueRef access)
+static void note_address(struct front *front, LLVMValueRef access, LLVMValueRef pointer,
+                         bool writes)
 {
-    for (LLVMValueRef address = address_of(access);
+    while (LLVMIsAAddrSpaceCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    for (LLVMValueRef address = pointer;
          LLVMIsAGetElementPtrInst(address) && LLVMGetNumOperands(address) == 3;
          address = LLVMGetOperand(address, 0)) {
         LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
@@ -61,9 +65,70 @@ void note_subscripts(struct front *front, LLVMValueRef access)
         uint64_t length = LLVMGetArrayLength2(type);
         if (LLVMIsAConstantInt(index) && LLVMConstIntGetZExtValue(index) < length)
             continue;
-        LLVMValueRef operands[] = {address_of(access), index, long_constant(front, length),
-                                   long_constant(front, LLVMIsAStoreInst(access) != NULL)};
+        LLVMValueRef operands[] = {pointer, index, long_constant(front, length),
+                                   long_constant(front, writes)};
         build_before(front, access);
         build_note(front, IR_NOTE_SUBSCRIPT, operands, COUNT_OF(operands));
+    }
+}
+
+void note_subscripts(struct front *front, LLVMValueRef instruction)
+{
+    LLVMValueRef callee = callee_of(instruction);
+    const char *name = callee ? base_name(front->scratch, name_of(callee)) : "";
+    if (address_of(instruction))
+        note_address(front, instruction, address_of(instruction), LLVMIsAStoreInst(instruction));
+    if (LLVMIsAMemIntrinsic(instruction) ||
+        ((starts_with(name, "atomic_") || starts_with(name, "atom_")) &&
+         LLVMGetNumArgOperands(instruction) && strcmp(name, name_of(callee)) != 0))
+        note_address(front, instruction, LLVMGetOperand(instruction, 0),
+                     !starts_with(name, "atomic_load"));
+    if (LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction))
+        note_address(front, instruction, LLVMGetOperand(instruction, 1), false);
+    for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++)
+        if (by_value_type(callee, i))
+            note_address(front, instruction, LLVMGetOperand(instruction, i), false);
+}
+
+/* Arm 0 of a condition is its true side, and that of a switch is its default. */
+static void note_branch(struct front *front, LLVMValueRef instruction, uint64_t number)
+{
+    LLVMValueRef condition = LLVMGetOperand(instruction, 0), arm = long_constant(front, 0);
+    unsigned arms = LLVMIsASwitchInst(instruction) ? LLVMGetNumSuccessors(instruction) : 2;
+    for (unsigned i = 1; i < arms; i++) {
+        LLVMValueRef value = LLVMIsASwitchInst(instruction) ? LLVMGetSwitchCaseValue(instruction, i)
+                                                            : LLVMConstNull(LLVMTypeOf(condition));
+        arm = LLVMBuildSelect(front->builder,
+                              LLVMBuildICmp(front->builder, LLVMIntEQ, condition, value, ""),
+                              long_constant(front, i), arm, "");
+    }
+    build_note(front, IR_NOTE_BRANCH,
+               (LLVMValueRef[]){long_constant(front, number), long_constant(front, arms), arm}, 3);
+}
+
+static bool is_choice(LLVMValueRef instruction)
+{
+    bool branches = LLVMIsATerminatorInst(instruction) && LLVMGetNumSuccessors(instruction) > 1;
+    return (branches || LLVMIsASelectInst(instruction)) &&
+           is_kind(LLVMTypeOf(LLVMGetOperand(instruction, 0)), LLVMIntegerTypeKind);
+}
+
+/* A jump that follows other code takes the line of a brace or of its loop, and says nothing new. */
+void note_lines(struct front *front, LLVMValueRef function)
+{
+    uint64_t number = 0;
+    unsigned last_line = 0;
+    EACH_INSTRUCTION (instruction, function) {
+        unsigned line = LLVMIsAPHINode(instruction) ? 0 : LLVMGetDebugLocLine(instruction);
+        build_before(front, instruction);
+        if (line && line != last_line && !LLVMIsAAllocaInst(instruction) &&
+            !(LLVMIsABranchInst(instruction) && last_line && !is_choice(instruction))) {
+            build_note(front, IR_NOTE_LINE, (LLVMValueRef[]){long_constant(front, number++)}, 1);
+            last_line = line;
+        }
+        if (line && is_choice(instruction))
+            note_branch(front, instruction, number++);
+        if (LLVMIsATerminatorInst(instruction))
+            last_line = 0;
     }
 }

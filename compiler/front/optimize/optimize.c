@@ -151,7 +151,8 @@ static void prepare_kernel(struct front *front, struct function *kernel)
     forbid_assumptions(function);
 }
 
-static void prepare_module(struct call_graph *graph, struct function *kernel, bool faithful)
+static void prepare_module(struct call_graph *graph, struct function *kernel,
+                           const struct variant *variant)
 {
     struct front *front = graph->library.front;
     EACH_FUNCTION (function, front->module)
@@ -162,7 +163,7 @@ static void prepare_module(struct call_graph *graph, struct function *kernel, bo
         struct function *function = *each;
         if (LLVMIsDeclaration(function->value))
             continue;
-        prepare_function(graph, function, faithful);
+        prepare_function(graph, function, variant);
         remove_attribute(function->value, LLVMAttributeFunctionIndex, "mustprogress");
         if (function != kernel) {
             forget_restrict(function->value);
@@ -226,7 +227,7 @@ void optimize_kernel(struct call_graph *graph, struct function *kernel,
 {
     struct front *front = graph->library.front;
     keep_calls(graph, kernel, variant->vector ? WANTED_SIZE : WANTED_INTERPRETED_SIZE);
-    prepare_module(graph, kernel, variant->faithful);
+    prepare_module(graph, kernel, variant);
     run_llvm_passes(front, NULL, inline_all);
     specialize(front, variant);
     reveal_values(front);

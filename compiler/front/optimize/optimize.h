@@ -10,7 +10,8 @@ void optimize_kernel(struct call_graph *graph, struct function *kernel,
                      const struct variant *variant);
 
 /* Rewrites what LLVM would take liberties with, or would get wrong for more than one lane. */
-void prepare_function(struct call_graph *graph, struct function *function, bool faithful);
+void prepare_function(struct call_graph *graph, struct function *function,
+                      const struct variant *variant);
 /* poison.c. The third builds where the builder stands. The last shows LLVM the values that were
  * hidden from it and can do no more harm; false if there is none. */
 void define_constants(struct front *front);
@@ -27,9 +28,14 @@ void spell_out_wide_intrinsics(struct front *front);
  * ends with a dot and the variable's. */
 #define UNWRITTEN_PREFIX "_Z18__heddle_undefined."
 
-/* notes.c. The first builds where the builder stands, and makes the variable stay in memory. */
+/* notes.c. The first two build where the builder stands; the second makes the variable stay in
+ * memory. */
+void build_note(struct front *front, enum ir_note note, const LLVMValueRef *operands,
+                unsigned count);
 void note_unwritten(struct front *front, LLVMValueRef variable);
-void note_subscripts(struct front *front, LLVMValueRef access);
+void note_subscripts(struct front *front, LLVMValueRef instruction);
+void note_lines(struct front *front, LLVMValueRef function);
+void note_numbers(struct call_graph *graph, LLVMValueRef instruction);
 
 /* Keeps `if (c) { ballot; break; }` inside its loop. It needs clang's order of blocks. */
 void tie_exits_to_loops(struct call_graph *graph, struct function *function);

@@ -167,6 +167,12 @@ void define_result(struct front *front, LLVMValueRef instruction, bool of_user, 
         LLVMGetFastMathFlags(instruction) & (LLVMFastMathNoNaNs | LLVMFastMathNoInfs))
         freeze(front, instruction);
     switch (code) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul: /* signed integers wrap */
+        if (of_user)
+            LLVMSetNSW(instruction, false);
+        break;
     case LLVMFPToSI:
     case LLVMFPToUI:
         freeze(front, instruction);

@@ -149,10 +149,11 @@ static bool is_set_whole(struct front *front, LLVMValueRef variable)
 
 /* A scalar starts as zero, or for the checkers as a value that LLVM cannot fold away. They watch
  * arrays, structs and whatever has its address taken in memory, so those must stay there. */
-static void initialize_variable(struct front *front, LLVMValueRef variable, bool faithful)
+static void initialize_variable(struct front *front, LLVMValueRef variable, LLVMValueRef before,
+                                bool faithful)
 {
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
-    build_before(front, LLVMGetNextInstruction(variable));
+    build_before(front, before);
     if (faithful && (is_aggregate(type) || has_address_taken(variable)))
         note_unwritten(front, variable);
     else if (is_aggregate(type) && !is_set_whole(front, variable))
@@ -161,6 +162,33 @@ static void initialize_variable(struct front *front, LLVMValueRef variable, bool
              !is_parameter_slot(variable))
         LLVMBuildStore(front->builder,
                        faithful ? build_unwritten(front, variable) : LLVMConstNull(type), variable);
+}
+
+/* Clang clears each variable where it is declared. For the checkers, one that is declared after the
+ * function's first block, as in a loop, begins anew there. */
+static void remove_clearing(struct front *front, LLVMValueRef function, bool faithful)
+{
+    struct declaration {
+        LLVMValueRef variable, place;
+    };
+    LIST(struct declaration) later = {0};
+    unsigned annotation = metadata_kind(front, "annotation");
+    EACH_INSTRUCTION (instruction, function) {
+        if (!LLVMGetMetadata(instruction, annotation) ||
+            !(LLVMIsAStoreInst(instruction) || LLVMIsAMemIntrinsic(instruction)))
+            continue;
+        LLVMValueRef variable = base_of(address_of(instruction) ?: LLVMGetOperand(instruction, 0));
+        if (faithful && LLVMIsAAllocaInst(variable) &&
+            LLVMGetInstructionParent(variable) != LLVMGetInstructionParent(instruction)) {
+            build_before(front, instruction);
+            LIST_PUSH(front->scratch, later, {variable, build_keep(front, NULL)});
+        }
+        LLVMInstructionEraseFromParent(instruction);
+    }
+    LIST_EACH (declaration, later) {
+        initialize_variable(front, declaration->variable, declaration->place, true);
+        LLVMInstructionEraseFromParent(declaration->place);
+    }
 }
 
 static void keep_access(struct front *front, LLVMValueRef access)
@@ -195,7 +223,7 @@ static void prepare_instruction(struct front *front, LLVMValueRef instruction, b
 {
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMAlloca:
-        initialize_variable(front, instruction, faithful);
+        initialize_variable(front, instruction, LLVMGetNextInstruction(instruction), faithful);
         break;
     case LLVMLoad:
     case LLVMStore:
@@ -212,6 +240,8 @@ static void prepare_instruction(struct front *front, LLVMValueRef instruction, b
         restate_loop_hints(front, instruction);
         break;
     case LLVMCall:
+        if (faithful)
+            note_subscripts(front, instruction);
         LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
                                         attribute_kind("noinline"));
         /* Each trap keeps its own line. */
@@ -225,12 +255,20 @@ static void prepare_instruction(struct front *front, LLVMValueRef instruction, b
     }
 }
 
-void prepare_function(struct call_graph *graph, struct function *function, bool faithful)
+void prepare_function(struct call_graph *graph, struct function *function,
+                      const struct variant *variant)
 {
     struct front *front = graph->library.front;
-    bool built_in = !function->from_unit;
-    if (!built_in)
+    bool built_in = !function->from_unit, faithful = variant->faithful;
+    if (!built_in) {
+        remove_clearing(front, function->value, faithful);
         narrow_vector_accesses(front, function->value);
+    }
+    if (!built_in && variant->notes_lines)
+        note_lines(front, function->value);
+    if (!built_in && variant->notes_numbers)
+        EACH_INSTRUCTION (instruction, function->value)
+            note_numbers(graph, instruction);
     EACH_INSTRUCTION (instruction, function->value)
         define_result(front, instruction, !built_in, faithful);
     EACH_INSTRUCTION (instruction, function->value) {

@@ -17,9 +17,10 @@ static void add_fixed_arguments(struct tool *clang)
     /* Unoptimised code, with the bodies of inline functions and with blocks in source order. */
     ADD_ARGUMENTS(clang, "-O1", "-disable-llvm-passes", "-disable-llvm-verifier",
                   "-disable-lifetime-markers", "-funroll-loops");
+    /* These zeros only show where each variable is declared, and are taken out again. */
+    ADD_ARGUMENTS(clang, "-ftrivial-auto-var-init=zero");
     /* Much that C leaves undefined has a plain meaning on a GPU, and kernels rely on it. */
-    ADD_ARGUMENTS(clang, "-fwrapv", "-relaxed-aliasing", "-fno-finite-loops",
-                  "-no-enable-noundef-analysis");
+    ADD_ARGUMENTS(clang, "-relaxed-aliasing", "-fno-finite-loops", "-no-enable-noundef-analysis");
     ADD_ARGUMENTS(clang, "-Wno-unknown-warning-option");
 }
 
