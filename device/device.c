@@ -4,6 +4,7 @@
 #include "device/engines/interpreter/interpreter.h"
 #include "device/engines/print.h"
 #include "device/engines/vector/vector.h"
+#include "device/report/kernel_filter.h"
 #include "device/report/report.h"
 
 void device_read_options(struct device *device)
@@ -17,10 +18,14 @@ void device_init(struct device *device)
     device->limits = find_limits(&device->options);
     observers_choose(&device->observers, &device->options);
     host_init(&device->host, device->limits.cores);
+    if (!*device->observers.without_checkers)
+        device->screening = screening_for(&device->options);
+    screens_init(&device->screens);
 }
 
 void device_start_afresh(struct device *device)
 {
+    screens_init(&device->screens);
     host_init(&device->host, device->limits.cores);
     device->activity.ended = device->activity.begun;
     device->activity.stuck = 0;
@@ -46,7 +51,18 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     variant->faithful = false;
     for (; *observers; observers++)
         variant->faithful |= (*observers)->is_checker;
+    variant->notes_lines = options->coverage;
     variant->notes_numbers = variant->faithful && options->check & CHECK_NUMBERS;
+}
+
+static void run_screen(void *context, struct launch *launch)
+{
+    struct device *device = context;
+    launch->engine = &vector_engine;
+    launch->observers = NULL;
+    device->activity.begun++;
+    host_run(&device->host, launch);
+    device->activity.ended++;
 }
 
 enum launch_result device_run(struct device *device, const struct launch_request *request)
@@ -64,6 +80,9 @@ enum launch_result device_run(struct device *device, const struct launch_request
         .printer = &printer,
     };
     if (!range_items(&request->range))
+        return LAUNCH_DONE;
+    filter_note_launch(&device->options, code->module->signature.name);
+    if (request->screening_code && screen_launch(&device->screens, &launch, run_screen, device))
         return LAUNCH_DONE;
     /* A kernel that is not checked may write anything in its buffers. */
     for (size_t i = 0;
@@ -90,9 +109,13 @@ void device_tell(const struct device *device, struct memory_event event)
 void device_begin_transfer(struct device *device)
 {
     device->activity.begun++;
+    if (device->screening)
+        pthread_rwlock_rdlock(&device->screens.commands);
 }
 
 void device_end_transfer(struct device *device)
 {
+    if (device->screening)
+        pthread_rwlock_unlock(&device->screens.commands);
     device->activity.ended++;
 }

@@ -3,6 +3,7 @@
 
 #include "device/base/commands.h"
 #include "device/base/request.h"
+#include "device/check/screen.h"
 #include "device/host/launch.h"
 #include "device/observers.h"
 #include "device/options/limits.h"
@@ -14,6 +15,8 @@ struct device {
     struct observers observers;
     struct host host;
     struct activity activity;
+    enum screening screening;
+    struct screens screens;
 };
 
 /* These two, in turn, set a zeroed device up as the environment asks. It must not move afterwards.

@@ -2,6 +2,7 @@
 #include "device/observers.h"
 
 #include "device/check/check.h"
+#include "device/check/coverage.h"
 #include "device/model/steps.h"
 #include "device/model/timing.h"
 #include "device/options/options.h"
@@ -10,9 +11,11 @@
 static const struct observer *const known[KNOWN_OBSERVERS + 1] = {
     &timing_observer,
     &steps_observer,
+    &coverage_observer,
     &origins_observer, /* before the checkers, which use what it finds */
     &bounds_checker,   /* before those that leave out the accesses that it refuses */
     &race_checker,
+    &footprint_observer,
     &async_copy_checker,
     &uninitialized_checker,
     &barrier_checker,

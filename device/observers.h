@@ -3,7 +3,7 @@
 
 struct options;
 
-enum { KNOWN_OBSERVERS = 10 };
+enum { KNOWN_OBSERVERS = 12 };
 
 /* Each list is in the order in which they are told, and ends with NULL. */
 struct observers {

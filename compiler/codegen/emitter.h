@@ -224,6 +224,9 @@ void emit_atomic(struct emitter *e, const struct ir_op *op);
 void emit_fence(struct emitter *e, const struct ir_op *op);
 void count_change(struct emitter *e, LLVMValueRef old, LLVMValueRef new);
 
+/* guards.c */
+void emit_guard(struct emitter *e, const struct ir_op *op);
+
 /* flow.c: the visits of a segment. */
 void open_segment(struct emitter *e, const struct segment *segment);
 void enter_block(struct emitter *e, struct ir_block *block, LLVMValueRef mask);
@@ -240,7 +243,7 @@ void emit_result(struct emitter *e, const struct ir_op *op);
 LLVMValueRef running_lanes(struct emitter *e);
 bool emit_stall_point(struct emitter *e, const struct ir_op *op);
 void emit_interrupt_check(struct emitter *e, const struct ir_op *op);
-void emit_trap(struct emitter *e, const struct ir_op *op);
+void trap_if(struct emitter *e, LLVMValueRef condition, const struct ir_op *op);
 void restore_at_barrier(struct emitter *e, const struct ir_op *barrier, const LLVMValueRef *kept);
 LLVMValueRef *read_kept(struct emitter *e, const struct ir_op *barrier);
 void clear_records(struct emitter *e);

@@ -144,7 +144,8 @@ static bool emit_op(struct emitter *e, const struct ir_op *op)
     case IR_ATOMIC:         emit_atomic(e, op); break;
     case IR_FENCE:          emit_fence(e, op); break;
     case IR_PRINT:          emit_print(e, op); break;
-    case IR_TRAP:           emit_trap(e, op); break;
+    case IR_TRAP:           trap_if(e, any_lane(e, e->mask), op); break;
+    case IR_GUARD:          emit_guard(e, op); break;
     case IR_NOTE:
     case IR_FUNCTION:       break;
     case IR_CALL:           emit_call(e, op); break;

@@ -35,6 +35,14 @@ struct range {
     uint64_t global_offset[3], global_size[3], enqueued_size[3], group_count[3]; /* 0 or 1 unused */
 };
 
+struct frame;
+
+/* Is shown the active lanes of a guard, and returns 0 to make it trap. Each row of lanes has an
+ * offset, for its first lane; those of the others follow at the stride. */
+typedef int32_t watch_function(struct frame *frame, uint64_t guard, uint64_t object,
+                               uint64_t sub_group, uint64_t lanes, const uint64_t *offsets,
+                               int64_t stride, uint64_t row_length);
+
 struct frame {
     /* The launch. */
     struct range range;
@@ -42,6 +50,12 @@ struct frame {
     void *const *variables;    /* by index, the addresses of global and constant variables */
     const volatile uint32_t *interrupt; /* an interruptible variant gives up once this is not 0 */
     int32_t (*print)(struct frame *frame, const char *format, const void *arguments);
+
+    /* For the guards of a screening variant. The last two are `watch`'s own. */
+    const uint64_t *sizes; /* by parameter */
+    uint64_t watched;      /* a bit for each object whose accesses are to be shown */
+    watch_function *watch;
+    void *screen, *watch_state;
 
     /* The work-group. Both areas are aligned to FRAME_ALIGNMENT, and as the module asks. */
     uint64_t group_id[3], local_size[3];

@@ -150,6 +150,11 @@ LLVMValueRef emit_source(struct emitter *e, const struct ir_op *op, unsigned row
         return from_bits(e, integer(e->i64, op->immediate), type_of(e, op->type, 0));
     case IR_PARAMETER:
         return parameter(e, op);
+    case IR_SIZE_OF:
+        return load(
+            e, e->i64,
+            advance_by(e, load_field(e, e->pointer, FIELD(sizes)), 8 * (int64_t)op->immediate),
+            AREA_FRAME);
     case IR_VARIABLE:
         return variable(e, op->immediate, row);
     case IR_LOCAL_ID:

@@ -248,7 +248,7 @@ void emit_interrupt_check(struct emitter *e, const struct ir_op *op)
     leave_if(e, compare_with(e, LLVMIntNE, flag, 0), op, STOP_INTERRUPTED);
 }
 
-void emit_trap(struct emitter *e, const struct ir_op *op)
+void trap_if(struct emitter *e, LLVMValueRef condition, const struct ir_op *op)
 {
-    leave_if(e, any_lane(e, e->mask), op, STOP_TRAPPED);
+    leave_if(e, condition, op, STOP_TRAPPED);
 }

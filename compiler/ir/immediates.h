@@ -64,6 +64,17 @@ enum ir_math {
 #undef MATH
 };
 
+/* A guard's access has a kind, a size, a grain that its size and offset are multiples of, as a
+ * power of two, and a bit for each object that it may reach. A barrier has its flags for a size. */
+enum ir_guard_kind { IR_GUARD_READ, IR_GUARD_WRITE, IR_GUARD_ATOMIC, IR_GUARD_BARRIER };
+enum { IR_GUARDED_OBJECTS = 44, IR_GUARD_MOST_BYTES = 16383 };
+#define IR_GUARD_IMMEDIATE(kind, bytes, grain, objects) \
+    ((kind) | (bytes) << 2 | (grain) << 16 | (unsigned long)(objects) << 19)
+#define IR_GUARD_KIND(immediate) ((immediate) & 3)
+#define IR_GUARD_BYTES(immediate) ((immediate) >> 2 & IR_GUARD_MOST_BYTES)
+#define IR_GUARD_GRAIN(immediate) ((immediate) >> 16 & 7)
+#define IR_GUARD_OBJECTS(immediate) ((immediate) >> 19)
+
 enum ir_note {
     IR_NOTE_IMAGE_ACCESS, /* the image, and the x, y and z that must lie inside it */
     IR_NOTE_SUBSCRIPT,    /* of a row or a member: the address, the index, the length; 1 to write */

@@ -47,6 +47,7 @@ struct ir_immediate_form ir_immediate_form(enum ir_opcode code)
     case IR_SCAN_EXCLUSIVE:
         return (struct ir_immediate_form){1, {&combinations}, true};
     case IR_PARAMETER:
+    case IR_SIZE_OF:
     case IR_VARIABLE:
     case IR_PART:
     case IR_LOCAL_ID ... IR_GLOBAL_OFFSET:

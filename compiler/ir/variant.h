@@ -21,6 +21,9 @@ struct known_arguments {
     } items[12];
 };
 
+/* What the guards of a faithful variant for vector code look at; see device/check/screen.h. */
+enum screening { SCREENS_NOTHING, SCREENS_BOUNDS, SCREENS_ALL };
+
 struct variant {
     uint32_t local_size[3];   /* of every work-group; zeros if they may have any size */
     uint32_t width;           /* 8, 16, 32 or 64, or 0 to let the passes choose */
@@ -28,8 +31,9 @@ struct variant {
     struct known_arguments arguments;
     uint32_t named_barriers; /* of a work-group */
     uint32_t skipped_passes; /* a bit for each OPTIONAL row of passes.def */
-    bool one_row;            /* with any size: the local size is 1 in dimensions 1 and 2 */
-    bool has_offset;         /* the global offset may be other than zero */
+    enum screening screening;
+    bool one_row;       /* with any size: the local size is 1 in dimensions 1 and 2 */
+    bool has_offset;    /* the global offset may be other than zero */
     bool large;         /* a global ID or the size of a reachable object may pass VARIANT_LARGE */
     bool faithful;      /* every access and unwritten value stays as in the source, for checks */
     bool notes_numbers; /* in a faithful variant: for --check=numbers */

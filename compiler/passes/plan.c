@@ -30,7 +30,7 @@ struct vector_plan *plan_from_outline(struct ir_module *module, const struct pla
 bool has_trap(const struct ir_module *module)
 {
     for (uint32_t id = 0; id < module->op_count; id++)
-        if (module->ops[id]->code == IR_TRAP)
+        if (module->ops[id]->code == IR_TRAP || module->ops[id]->code == IR_GUARD)
             return true;
     return false;
 }

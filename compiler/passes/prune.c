@@ -83,7 +83,7 @@ static bool must_stay(const struct ir_op *op)
 bool remove_dead_ops(struct vector_plan *plan)
 {
     struct ir_module *module = plan->module;
-    if (plan->variant.faithful)
+    if (plan->variant.faithful && !plan->variant.vector)
         return false;
     bool *needed = ARENA_NEW(module->arena, bool, module->op_count), changed = false;
     op_list work = {0};

@@ -188,6 +188,19 @@ KERNEL(grid_barrier_in_a_loop) {
 }
 
 // global=256
+KERNEL(each_fences_and_one_counts) {
+    local bool is_last;
+    out[64 + ID] = ID;
+    mem_fence(GLOBAL);
+    barrier(LOCAL);
+    if (ME == 0)
+        is_last = atomic_inc(&out[0]) == get_num_groups(0) - 1;
+    barrier(LOCAL);
+    if (is_last)
+        atomic_add(&out[1], out[64 + (ID + 64) % 256]);
+}
+
+// global=256
 KERNEL(unlock_without_a_fence) {
     LOCK(&out[0]);
     out[2]++; // data race

@@ -165,7 +165,7 @@ buffer = filled(1 << 20)
 before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 run("large", buffer, size=(1 << 20,))
 assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 16 * 1024
-""", {"large": "a read and a write at offset 5 "})
+""", {"large": "a read and a write at offset 5 "}, "--engine=interpreter")
 
     def test_a_site_is_reported_once_and_counted_over_all_launches(self) -> None:
         run = self.python(PRELUDE + 'for _ in range(3): run("k", filled(248), filled())', "--check")
@@ -212,8 +212,11 @@ class Reports(CommandTest):
         self.assertEqual(self.kinds("--check"), ["data race", "out of bounds"])
         self.assertEqual(self.kinds("--check=races,barriers"), ["data race"])
         self.assertEqual(self.kinds("--check=uninitialized"), [])
-        self.assertEqual(len(self.kinds("--check", "--check-kernel=x", "--check-kernel=f*t")), 2)
-        self.assertEqual(self.check("--check", "--check-kernel=second").returncode, 0)
+        self.assertEqual(len(self.kinds("--check", "--check-kernel=f*", "--check-kernel=*t")), 2)
+        run = self.check("--check", "--check-kernel=second")
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("--check-kernel 'second' matches no kernel that was launched", run.stderr)
+        self.assertNotIn("out of bounds", run.stderr)
 
     def test_writes_of_the_same_value_are_reported_on_request(self) -> None:
         source = "kernel void k(global int *p) { p[0] = 1; }"

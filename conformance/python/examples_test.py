@@ -1,5 +1,7 @@
 """Every program of kernels/examples, which checks its own result, on both engines."""
 
+import re
+
 from conformance.harness.commands import ENGINES, CommandTest
 from conformance.harness.paths import BUILD, ROOT
 
@@ -25,4 +27,5 @@ class Examples(CommandTest):
             self.assertEqual(run.returncode, 1)
             self.assertIn("as it should", run.stdout)
             self.assertRegex(run.stderr, "^heddle: deadlock")
-            self.assertIn(run.stderr, (ROOT / "docs/execution.md").read_text())
+self.assertIn(re.sub(r"process \d+", "process 4711", run.stderr),
+                          (ROOT / "docs/execution.md").read_text())

@@ -3,6 +3,7 @@
 
 #include "compiler/codegen/frame.h"
 #include "compiler/passes/passes.h"
+#include "device/base/commands.h"
 
 static inline uint64_t range_items(const struct range *range)
 {
@@ -54,6 +55,8 @@ enum host_state {
 
 struct launch_request {
     const struct kernel_code *code;
+    const struct kernel_code *screening_code; /* may be NULL; see device/check/screen.h */
+    struct occasion occasion;
     struct range range;
     const uint64_t *arguments;   /* see enum ir_parameter_kind */
     const uint64_t *local_sizes; /* by parameter, the bytes of each local one */
@@ -66,6 +69,10 @@ struct launch_request {
                         struct memory_object *found);
     /* Whether the host has any byte of the range mapped just now. */
     bool (*is_mapped)(const void *start, size_t size);
+    /* Unless it is NULL, a checked launch ends by telling this what it has touched. Without rivals,
+     * which are the commands of other queues, a guess will do. */
+    void (*touched)(const struct launch_request *request, const struct touch *touch);
+    bool has_rivals;
     /* Asked only of a launch that is stuck. */
     enum host_state (*host_state)(const void *host);
     const void *host;

@@ -20,6 +20,7 @@ struct checked_object {
     uint64_t size;
     unsigned flags;  /* enum memory_flag */
     uint32_t origin; /* that stands for it */
+    bool is_memory;  /* other commands can reach it */
     bool is_ours;    /* it serves a built-in, and the user has never seen it */
     bool overlaps;   /* another object, as a sub-buffer may */
     /* Of an image's pixels, and of the description that its parameter points at. */
@@ -84,7 +85,8 @@ struct check {
 
 /* The first of the checkers, which makes the struct check and finds the targets. */
 extern const struct observer origins_observer;
-extern const struct observer bounds_checker, race_checker, uninitialized_checker;
+extern const struct observer footprint_observer, bounds_checker, race_checker,
+    uninitialized_checker;
 extern const struct observer barrier_checker, argument_checker, async_copy_checker, number_checker;
 
 /* For a checker's begin_launch. */

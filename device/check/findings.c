@@ -51,8 +51,10 @@ struct report *count_fault(struct check *check, struct fault_site site, uint64_t
         is_new = !(finding = map_find(&check->findings, by_lines));
         if (is_new) {
             finding = ARENA_NEW(check->arena, struct finding, 1);
-            finding->report = (struct report){
-                .kind = site.kind, .kernel = check->module->signature.name, .site = by_lines.first};
+            finding->report = (struct report){.kind = site.kind,
+                                              .kernel = check->module->signature.name,
+                                              .site = by_lines.first,
+                                              .occasion = check->request->occasion};
             map_insert(check->arena, &check->findings, by_lines, finding);
         }
         map_insert(check->arena, &check->findings, by_ops, finding);
@@ -72,6 +74,7 @@ void say_incomplete(const struct check *check, const char *reason)
     report_send(&(struct report){.kind = "incomplete check",
                                  .kernel = kernel,
                                  .summary = reason,
+                                 .occasion = check->request->occasion,
                                  .is_notice = true,
                                  .site = hash_text(hash_text(0, reason), kernel) | 1});
 }

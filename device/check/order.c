@@ -74,6 +74,18 @@ bool order_cares_for(const struct order *order, const struct ir_op *op)
     return order->has_acquires && (ir_communicates(op) || is_fence(op));
 }
 
+bool may_acquire(const struct ir_module *module)
+{
+    bool uses_a_read = false, has_order = false;
+    for (uint32_t id = 0; id < module->op_count; id++) {
+        const struct ir_op *op = module->ops[id];
+        has_order |= is_fence(op) || (ir_communicates(op) && has_acquire_order(op));
+        for (unsigned i = 0; i < op->operand_count; i++)
+            uses_a_read |= ir_communicates(op->operands[i]);
+    }
+    return uses_a_read && has_order;
+}
+
 static void survey_kernel(struct order *order)
 {
     const struct ir_module *module = order->check->module;

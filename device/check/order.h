@@ -95,6 +95,9 @@ bool has_no_order(const struct ir_op *op);
 bool op_acquires(const struct order *order, const struct ir_op *op);
 bool op_releases(const struct ir_op *op);
 
+/* Whether another launch could order itself before this one's accesses, by atomics. */
+bool may_acquire(const struct ir_module *module);
+
 /* order_barriers.c */
 void order_hear(struct group_order *group, const struct core_event *event);
 

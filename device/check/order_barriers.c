@@ -114,6 +114,18 @@ static void share_knowledge(struct group_order *group, enum domain domain, bool 
     know_only(store, &all, NULL);
 }
 
+/* What any work-item has fenced before a barrier, an atomic of any other releases after it. */
+static void share_fenced(struct group_order *group, enum domain domain, struct knowledge **fenced)
+{
+    struct knowledge_store *store = &group->launch->stores[domain];
+    struct knowledge *all = NULL;
+    for (uint32_t item = 0; item < group->place->items; item++)
+        learn(store, &all, fenced[item]);
+    for (uint32_t item = 0; item < group->place->items; item++)
+        know_only(store, &fenced[item], all);
+    know_only(store, &all, NULL);
+}
+
 /* Every work-item is waiting or has returned, so one time stands for all that they did. */
 static void release_group(struct group_order *group, const struct core_event *event)
 {
@@ -127,6 +139,8 @@ static void release_group(struct group_order *group, const struct core_event *ev
             group->outlooks[domain].barrier_time = group->now;
         if (group->outlooks[domain].knows_any)
             share_knowledge(group, domain, is_fenced);
+        if (!is_fenced && group->outlooks[domain].fenced[LEVEL_DEVICE])
+            share_fenced(group, domain, group->outlooks[domain].fenced[LEVEL_DEVICE]);
     }
     release_fences(group, group->barrier_call, event->items);
     group->barrier_domains = 0;

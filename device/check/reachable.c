@@ -29,6 +29,7 @@ static struct checked_object *add_memory(struct check *check, const struct memor
                    .start = (uintptr_t)memory->base,
                    .size = memory->size,
                    .flags = (memory->flags & ~MEMORY_MAPPED) | (is_mapped ? MEMORY_MAPPED : 0),
+                   .is_memory = true,
                    .written_bits = written_bits_of(memory->base, memory->size),
                });
 }
@@ -106,6 +107,7 @@ static struct checked_object *add_variable(struct check *check, uint32_t index)
                                              : variable->offset,
                           .size = variable->size,
                           .flags = variable->space == IR_CONSTANT_SPACE ? MEMORY_READ_ONLY : 0,
+                          .is_memory = variable->space == IR_GLOBAL,
                           .is_ours = variable->name &&
                                      strncmp(variable->name, "__heddle", strlen("__heddle")) == 0,
                       });

@@ -203,6 +203,7 @@ void options_read(struct options *options)
         read_text(options, row, secure_getenv(row->variable));
     }
     model_read(options);
+    suppressions_read(options);
 }
 
 bool kernel_is_checked(const struct options *options, const char *name)

@@ -4,6 +4,7 @@
 #include "compiler/base/arena.h"
 #include "compiler/target/target.h"
 #include "device/options/description.h"
+#include "device/options/suppressions.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -60,6 +61,7 @@ struct options {
         uint64_t first, last;
     } traced[64];
     unsigned traced_count;
+    const struct suppression *suppressed;
 
     /* Empty, or a sentence that names the first wrong value. That option then has its default. */
     char error[1024];

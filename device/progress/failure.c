@@ -19,7 +19,11 @@ struct story {
 static struct story begin_story(const struct launch *launch, const struct work_group *group,
                                 const char *kind)
 {
-    return (struct story){{.kind = kind, .kernel = launch->module->signature.name}, launch, group};
+    return (struct story){{.kind = kind,
+                           .kernel = launch->module->signature.name,
+                           .occasion = launch->request->occasion},
+                          launch,
+                          group};
 }
 
 const char *report_barrier(struct report *report, struct barrier_id id)
@@ -470,7 +474,9 @@ void fail_at_refusal(struct launch *launch, const struct work_group *group)
 
 void report_fault(const struct launch *launch, struct running running, const struct fault *fault)
 {
-    struct report report = {.kind = "memory fault", .kernel = launch->module->signature.name};
+    struct report report = {.kind = "memory fault",
+                            .kernel = launch->module->signature.name,
+                            .occasion = launch->request->occasion};
     const char *group = report_id(&report, &launch->request->range, running.group_id);
     uint64_t address = (uintptr_t)fault->address;
     if (fault->has_address)

@@ -12,6 +12,13 @@
 
 enum interruption { INTERRUPT_NONE, INTERRUPT_FAILURE, INTERRUPT_TIMEOUT };
 
+/* What vector code needs of a screen; see struct frame. */
+struct screen_hooks {
+    const uint64_t *sizes;
+    uint64_t watched, width;
+    watch_function *watch;
+};
+
 struct launch {
     const struct launch_request *request;
     const struct ir_module *module;
@@ -29,6 +36,7 @@ struct launch {
     void *engine_state;
     uint64_t register_bytes, core_bytes; /* that the engine needs, for a work-group and a core */
     const struct observer *const *observers; /* for the interpreter */
+    struct screen_hooks *screen;             /* NULL unless this run is only a screen */
     struct printer *printer;
 
     struct group_queue *queue;
@@ -51,11 +59,12 @@ static inline bool launch_may_spin(const struct launch *launch)
     return false;
 }
 
-/* Ends the launch. True for the first caller, who is to report why. */
+/* Ends the launch. True for the first caller, who is to report why; but a screen reports nothing.
+ */
 static inline bool launch_fail(struct launch *launch, enum launch_result result)
 {
     enum launch_result unfailed = LAUNCH_DONE;
     bool is_first = atomic_compare_exchange_strong(&launch->result, &unfailed, result);
     launch->interrupt = INTERRUPT_FAILURE;
-    return is_first;
+    return is_first && !launch->screen;
 }

@@ -15,6 +15,11 @@ __attribute__((constructor)) static void find_launcher(void)
     snprintf(launcher.text, sizeof(launcher.text), "%s", secure_getenv(LAUNCHER_VARIABLE) ?: "");
 }
 
+bool has_launcher(void)
+{
+    return *launcher.text;
+}
+
 struct sockaddr_un launcher_address(const struct launcher_name *name)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};

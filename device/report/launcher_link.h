@@ -16,6 +16,7 @@ enum launcher_request {
     LAUNCHER_LEND_STREAM, /* its standard error */
     LAUNCHER_LEND_TRACE,
     LAUNCHER_ADD_PROFILE,
+    LAUNCHER_NOTE_MATCH, /* of a pattern of --check-kernel */
 };
 
 enum launcher_answer {
@@ -37,6 +38,8 @@ struct launcher_question {
 };
 
 struct sockaddr_un launcher_address(const struct launcher_name *name);
+
+bool has_launcher(void);
 
 /* `lent` may be NULL. It gets a descriptor that the caller must close, or -1. */
 enum launcher_answer ask_launcher(enum launcher_request request, struct bytes details, int *lent);

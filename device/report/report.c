@@ -1,9 +1,12 @@
 /* Builds reports and writes them as text. */
 #include "device/report/report.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_RANGES = 12, MOST_SOURCE_BYTES = 200 };
 
@@ -154,6 +157,29 @@ static void write_at(FILE *out, const struct colours *colours, const struct ir_l
     fputc('\n', out);
 }
 
+const char *running_test(void)
+{
+    return getenv("PYTEST_CURRENT_TEST");
+}
+
+const char *report_test(const struct report *report)
+{
+    return report->occasion.test ?: program_invocation_short_name;
+}
+
+/* The launcher goes by no name while it runs a kernel file, which is its one launch. */
+static void write_occasion(FILE *out, const struct report *report)
+{
+    if (!*program_invocation_short_name)
+        return;
+    fputs("  in ", out);
+    if (report->occasion.launch)
+        fprintf(out, "launch %" PRIu64 " of ", report->occasion.launch);
+    fprintf(out, "process %d, running ", getpid());
+    write_text(out, report_test(report), SIZE_MAX);
+    fputc('\n', out);
+}
+
 void report_write_text(FILE *out, struct report *report, bool coloured)
 {
     struct colours colours = coloured ? (struct colours){"\033[1;31m", "\033[1m", "\033[0m"}
@@ -175,6 +201,9 @@ void report_write_text(FILE *out, struct report *report, bool coloured)
                      report_phrase(report, "in this call of %s",
                                    at->function ? at->function : "a function"));
     }
+    write_occasion(out, report);
+    if (report->suppression)
+        fputs(report->suppression, out);
 }
 
 struct work_item_name report_work_item(const struct range *range, uint64_t group, uint64_t item)

@@ -33,6 +33,8 @@ struct report {
     const char *kernel; /* may be NULL */
     const char *summary;
     struct report_note *notes, *last_note;
+    struct occasion occasion;
+    const char *suppression; /* the entry for it, if that is to be shown */
     bool is_notice; /* of something that may be no fault: it does not count, or fail the program */
 
     /* Reports with the same site, unless it is 0, are written once in a process and then counted.
@@ -61,6 +63,21 @@ void report_log_open(const struct options *options);
 /* The two forms of a report. Each ends with a newline. */
 void report_write_text(FILE *out, struct report *report, bool coloured);
 void report_write_json(FILE *out, struct report *report);
+struct cJSON;
+void report_add_occasion(struct cJSON *object, const struct report *report);
+/* Adds the report to a SARIF file, or with NULL starts the file afresh. Failure sets `errno`. */
+bool sarif_add(const char *path, struct report *report);
+
+struct suppression;
+bool report_is_suppressed(struct report *report, const struct suppression *entries);
+/* The entry that would suppress it. */
+const char *report_suppression(struct report *report);
+
+/* The test that pytest says is running, or NULL. Call it only on the program's own threads, which
+ * may be changing the environment. The C library never frees the text. */
+const char *running_test(void);
+/* That of the report, or else the program's name. */
+const char *report_test(const struct report *report);
 /* Users' text, made harmless to a terminal. */
 void report_write_words(FILE *out, const char *text);
 

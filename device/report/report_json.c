@@ -1,6 +1,8 @@
-/* Writes a report as one line of JSON. docs/debugging.md describes the fields. */
+/* Writes a report as one line of JSON. docs/suites.md describes the fields. */
 #include "device/report/json.h"
 #include "device/report/report.h"
+
+#include <unistd.h>
 
 static void add_location(cJSON *object, const struct ir_location *location)
 {
@@ -35,6 +37,14 @@ static void add_note(cJSON *object, const struct report_note *note)
         add_location(json_append_object(callers), at);
 }
 
+void report_add_occasion(cJSON *object, const struct report *report)
+{
+    cJSON_AddNumberToObject(object, "process", getpid());
+    if (report->occasion.launch)
+        cJSON_AddNumberToObject(object, "launch", (double)report->occasion.launch);
+    json_add_text(object, "test", report_test(report));
+}
+
 void report_write_json(FILE *out, struct report *report)
 {
     cJSON *object = cJSON_CreateObject();
@@ -42,6 +52,8 @@ void report_write_json(FILE *out, struct report *report)
     json_add_text(object, "kernel", report->kernel);
     json_add_text(object, "summary", report->summary);
     cJSON_AddNumberToObject(object, "count", (double)report->count);
+    report_add_occasion(object, report);
+    json_add_text(object, "suppression", report->suppression);
     json_add_text(object, "variable", report->variable);
     if (report->size) {
         cJSON_AddNumberToObject(object, "offset", (double)report->offset);

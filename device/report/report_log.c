@@ -6,6 +6,7 @@
 #include "device/report/launcher_link.h"
 #include "device/report/report.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -19,6 +20,7 @@ struct site {
     struct site *next;
     const char *kind, *kernel, *place; /* NULL unless the report was written */
     uint64_t count, count_written;
+    bool is_suppressed;
 };
 
 static struct log {
@@ -26,7 +28,7 @@ static struct log {
     struct arena arena;
     struct map sites;
     struct site *first, *last;
-    uint64_t errors, site_count;
+    uint64_t errors, site_count, suppressed;
 } log_state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static const struct options *options;
@@ -96,7 +98,17 @@ static void write_report(FILE *out, void *report, bool coloured)
         report_write_text(out, report, coloured);
 }
 
-static void remember_site(struct report *report, bool is_written)
+static void publish(struct report *report)
+{
+    if (options->print_suppressions)
+        report->suppression = report_suppression(report);
+    put(write_report, report);
+    if (options->sarif && !sarif_add(options->sarif, report))
+        write_message("heddle: cannot add to %s: %s\n", options->sarif,
+                      errno == EILSEQ ? "it is not a SARIF file" : strerror(errno));
+}
+
+static void remember_site(struct report *report, bool is_written, bool is_suppressed)
 {
     struct arena *arena = &log_state.arena;
     jmp_buf no_memory;
@@ -104,7 +116,8 @@ static void remember_site(struct report *report, bool is_written)
     if (!setjmp(no_memory)) {
         struct site *site = ARENA_NEW(arena, struct site, 1);
         site->count = site->count_written = report->count;
-        if (is_written && report->kernel && report->notes) {
+        site->is_suppressed = is_suppressed;
+        if (is_written && report->kernel && report->notes && report->notes->location) {
             site->kind = report->kind;
             site->kernel = arena_string(arena, report->kernel);
             site->place = arena_string(arena, report_place(report, report->notes->location));
@@ -118,18 +131,23 @@ static void remember_site(struct report *report, bool is_written)
 
 static void count_and_write(struct report *report)
 {
-    log_state.errors += report->count;
     struct site *known = map_find(&log_state.sites, (struct map_key){report->site, 0});
+    bool is_suppressed =
+        known ? known->is_suppressed : report_is_suppressed(report, options->suppressed);
+    if (!report->is_notice)
+        *(is_suppressed ? &log_state.suppressed : &log_state.errors) += report->count;
     if (known) {
         known->count += report->count;
-    } else {
-        bool is_written = ++log_state.site_count <= options->max_errors;
-        if (is_written)
-            put(write_report, report);
-        if (report->site)
-            remember_site(report, is_written);
-        tell_launcher_of_report();
+        return;
     }
+    bool is_error = !is_suppressed && !report->is_notice;
+    bool is_written = is_error ? ++log_state.site_count <= options->max_errors : !is_suppressed;
+    if (is_written)
+        publish(report);
+    if (report->site)
+        remember_site(report, is_written && is_error, is_suppressed);
+    if (is_error)
+        tell_launcher_of_report();
 }
 
 void report_send(struct report *report)
@@ -138,13 +156,7 @@ void report_send(struct report *report)
     if (!report->kernel && !report->notes)
         report->site = XXH3_64bits(report->summary, strlen(report->summary));
     pthread_mutex_lock(&log_state.lock);
-    if (!report->is_notice) {
-        count_and_write(report);
-    } else if (!map_find(&log_state.sites, (struct map_key){report->site, 0})) {
-        put(write_report, report);
-        if (report->site)
-            remember_site(report, false);
-    }
+    count_and_write(report);
     pthread_mutex_unlock(&log_state.lock);
     arena_free(&report->arena);
 }
@@ -173,6 +185,8 @@ static void write_totals_as_text(FILE *out, void *unused, bool coloured)
         }
     fprintf(out, "heddle: %" PRIu64 " error%s at %" PRIu64 " site%s", log_state.errors,
             plural(log_state.errors), log_state.site_count, plural(log_state.site_count));
+    if (log_state.suppressed)
+        fprintf(out, "; %" PRIu64 " suppressed", log_state.suppressed);
     if (sites_left_out())
         fprintf(out, "; --max-errors left out %" PRIu64 " report%s", sites_left_out(),
                 plural(sites_left_out()));
@@ -187,6 +201,7 @@ static void write_totals_as_json(FILE *out, void *unused, bool coloured)
     cJSON_AddNumberToObject(totals, "errors", (double)log_state.errors);
     cJSON_AddNumberToObject(totals, "sites", (double)log_state.site_count);
     cJSON_AddNumberToObject(totals, "left_out", (double)sites_left_out());
+    cJSON_AddNumberToObject(totals, "suppressed", (double)log_state.suppressed);
     cJSON *repeated = cJSON_AddArrayToObject(totals, "repeated");
     for (const struct site *site = log_state.first; site; site = site->next)
         if (site->place && site->count > site->count_written) {

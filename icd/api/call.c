@@ -20,6 +20,11 @@ void call_end(struct call *call)
     current = call->outer;
 }
 
+const char *call_name(void)
+{
+    return current->name;
+}
+
 static const char *error_name(cl_int code)
 {
     switch (code) {
@@ -40,20 +45,32 @@ static bool is_mistake(cl_int code)
            code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 }
 
-cl_int announce_refusal(cl_int code, const char *format, ...)
+static cl_int announce(cl_int code, const char *cause, bool reports)
 {
     const struct context *context = current->context;
-    char cause[512], message[640];
+    char message[640];
+    snprintf(message, sizeof(message), "%s gives %s: %s", current->name, error_name(code), cause);
+    if (platform_options()->check & CHECK_API && reports)
+        report_send(&(struct report){
+            .kind = "API error", .summary = message, .occasion.test = running_test()});
+    if (context && context->notify)
+        context->notify(message, NULL, 0, context->notify_data);
+    return code;
+}
+
+cl_int announce_refusal(cl_int code, const char *format, ...)
+{
+    char cause[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof(cause), format, arguments);
     va_end(arguments);
-    snprintf(message, sizeof(message), "%s gives %s: %s", current->name, error_name(code), cause);
-    if (platform_options()->check & CHECK_API && is_mistake(code))
-        report_send(&(struct report){.kind = "API error", .summary = message});
-    if (context && context->notify)
-        context->notify(message, NULL, 0, context->notify_data);
-    return code;
+    return announce(code, cause, is_mistake(code));
+}
+
+cl_int decline(cl_int code, const char *cause)
+{
+    return announce(code, cause, false);
 }
 
 cl_int announce_wrong_handle(const void *handle, enum object_kind expected)

@@ -12,6 +12,7 @@ struct call {
 
 void call_begin(struct call *call, const char *name);
 void call_end(struct call *call);
+const char *call_name(void);
 
 /* The first line of every entry point that can refuse. It names the call for the helpers below. */
 #define API_CALL                                              \
@@ -30,6 +31,9 @@ static inline cl_int as_error(cl_int code)
 #define refuse(code, ...) as_error(announce_refusal(code, __VA_ARGS__))
 cl_int announce_refusal(cl_int code, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
+
+/* The same without a report, for a question that programs ask to learn whether they may. */
+cl_int decline(cl_int code, const char *cause);
 
 /* Refuses a handle that a lookup turned down, with the code for its kind, and says whether it is
  * null, released or of another kind. */

@@ -36,6 +36,8 @@ cl_int begin_submission(struct submission *submission, cl_command_queue handle, 
 
 cl_int submit(const struct submission *submission, cl_command_type type, struct command *command)
 {
+    if (command)
+        command->call = call_name();
     struct event *event = queue_enqueue(submission->queue, type, command, submission->wait_count,
                                         (struct event *const *)submission->wait_list);
     if (!event)

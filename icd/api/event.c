@@ -109,13 +109,13 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t c
                                void *value, size_t *size_out)
 {
     API_CALL;
-    const struct event *event = event_from(handle);
+    struct event *event = event_from(handle);
     if (!event)
         return refuse_handle(handle, OBJECT_EVENT);
     if (!event->profiled)
         return refuse(CL_PROFILING_INFO_NOT_AVAILABLE,
                       "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
-    if (event->status != CL_COMPLETE)
+    if (event_poll(event) != CL_COMPLETE)
         return refuse(CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
     struct query query = {capacity, value, size_out};
     switch (name) {

@@ -31,7 +31,8 @@ static cl_int find_box(const struct submission *submission, cl_mem handle, const
                           region[i], origin[i], sizes[i]);
     size_t offset =
         origin[0] * view->pixel_size + origin[y] * view->row_pitch + origin[z] * view->slice_pitch;
-    box->place = (struct place){image, image->data + offset, view->row_pitch, view->slice_pitch};
+    box->place = (struct place){image, image->data + offset, view->row_pitch,
+                                .slice_pitch = view->slice_pitch};
     box->extent = (struct extent){region[0] * view->pixel_size, region[y], region[z]};
     return CL_SUCCESS;
 }
@@ -66,7 +67,7 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking
     if (error)
         return error;
     submission.blocking = blocking;
-    struct place to = {NULL, pointer, row_pitch, slice_pitch};
+    struct place to = {NULL, pointer, row_pitch, .slice_pitch = slice_pitch};
     return exchange_pixels(&submission, CL_COMMAND_READ_IMAGE, image, origin, region, to);
 }
 
@@ -81,7 +82,7 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blockin
     if (error)
         return error;
     submission.blocking = blocking;
-    struct place from = {NULL, (char *)pointer, row_pitch, slice_pitch};
+    struct place from = {NULL, (char *)pointer, row_pitch, .slice_pitch = slice_pitch};
     return exchange_pixels(&submission, CL_COMMAND_WRITE_IMAGE, image, origin, region, from);
 }
 

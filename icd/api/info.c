@@ -3,6 +3,7 @@
 
 #include "icd/api/call.h"
 
+#include <stdio.h>
 #include <string.h>
 
 cl_int answer_size(struct query query, size_t size)
@@ -35,5 +36,7 @@ cl_int answer_names(struct query query, struct name_list names)
 
 cl_int refuse_query(cl_uint name)
 {
-    return refuse(CL_INVALID_VALUE, "param_name 0x%x is not a query of this call", name);
+    char cause[64];
+    snprintf(cause, sizeof(cause), "param_name 0x%x is not a query of this call", name);
+    return decline(CL_INVALID_VALUE, cause);
 }

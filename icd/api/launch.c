@@ -113,8 +113,10 @@ __attribute__((format(printf, 2, 3))) static cl_int refuse_to_run(const struct k
     vsnprintf(reason, sizeof(reason), format, arguments);
     va_end(arguments);
     if (!atomic_exchange(&kernel->built->was_refused, true))
-        report_send(&(struct report){
-            .kind = "out of resources", .kernel = kernel->signature->name, .summary = reason});
+        report_send(&(struct report){.kind = "out of resources",
+                                     .kernel = kernel->signature->name,
+                                     .summary = reason,
+                                     .occasion.test = running_test()});
     return refuse(CL_OUT_OF_RESOURCES, "kernel %s: %s", kernel->signature->name, reason);
 }
 

@@ -2,6 +2,7 @@
 #include "icd/api/memory.h"
 
 #include "icd/api/info.h"
+#include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/memory/mappings.h"
 #include "icd/runtime/memory/svm.h"
 
@@ -105,6 +106,18 @@ cl_int check_pattern(struct bytes pattern, size_t start, size_t size)
     return CL_SUCCESS;
 }
 
+/* A kernel may reach a shared allocation that its launch does not name. */
+static bool is_watchable(const struct submission *submission, const void *pointer)
+{
+    struct memory_object shared;
+    return commands_are_followed() && !svm_find(submission->context, pointer, &shared);
+}
+
+bool is_lent_by_host(const struct submission *submission, const void *pointer)
+{
+    return !submission->blocking && is_watchable(submission, pointer);
+}
+
 cl_int submit_host_copy(const struct submission *submission, cl_command_type type,
                         cl_map_flags access, struct place device, struct place host,
                         struct extent extent)
@@ -112,6 +125,7 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
     cl_int error = check_host_access(device.memory, access);
     if (error)
         return error;
+    host.is_lent = is_lent_by_host(submission, host.start);
     return submit_new(submission, type,
                       access == CL_MAP_READ ? copy_command(host, device, extent)
                                             : copy_command(device, host, extent));
@@ -142,7 +156,7 @@ cl_int submit_map(const struct submission *submission, cl_command_type type, cl_
     }
     error = submit_new(submission, type, map_command(place, extent, flags != CL_MAP_READ));
     if (error)
-        mappings_remove(place.memory, place.start, for_writing);
+        mappings_remove(place.memory, place.start, for_writing, NULL);
     return error;
 }
 
@@ -156,9 +170,12 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *poin
     if (error || (error = find_memory(&submission, handle, ANY_MEMORY, &memory)))
         return error;
     /* If the pointer was mapped both ways, this order refuses no later map by mistake. */
-    if (!mappings_remove(memory, pointer, true) && !mappings_remove(memory, pointer, false))
+    struct mapped_box box;
+    if (!mappings_remove(memory, pointer, true, &box) &&
+        !mappings_remove(memory, pointer, false, &box))
         return refuse(CL_INVALID_VALUE, "%p is not a mapping of this memory object", pointer);
-    return submit_new(&submission, CL_COMMAND_UNMAP_MEM_OBJECT, unmap_command(memory, pointer));
+    box.is_last &= is_watchable(&submission, pointer);
+    return submit_new(&submission, CL_COMMAND_UNMAP_MEM_OBJECT, unmap_command(box));
 }
 
 cl_int check_migration_flags(cl_mem_migration_flags flags)

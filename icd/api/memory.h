@@ -44,6 +44,10 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
                         cl_map_flags access, struct place device, struct place host,
                         struct extent extent);
 
+/* Whether it is host memory that a copy will use after the call has returned, and --check watches.
+ */
+bool is_lent_by_host(const struct submission *submission, const void *pointer);
+
 /* A copy on the device, which must not overlap itself. */
 cl_int submit_copy(const struct submission *submission, cl_command_type type, struct place to,
                    struct place from, struct extent extent);

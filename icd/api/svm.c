@@ -79,7 +79,8 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *target
         (error = check_range(submission.context, source, size)))
         return error;
     submission.blocking = blocking;
-    struct place to = {.start = target}, from = {.start = (char *)source};
+    struct place to = {.start = target, .is_lent = is_lent_by_host(&submission, target)},
+                 from = {.start = (char *)source, .is_lent = is_lent_by_host(&submission, source)};
     return submit_copy(&submission, CL_COMMAND_SVM_MEMCPY, to, from, one_row(size));
 }
 

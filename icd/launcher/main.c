@@ -188,13 +188,13 @@ static void make_heddle_the_only_platform(void)
 }
 
 /* Every process under the launcher then adds to it. */
-static void start_log(const struct options *options)
+static void start_file(const char *what, const char *path)
 {
-    FILE *log = options->log ? fopen(options->log, "we") : NULL;
-    if (log)
-        fclose(log);
-    else if (options->log)
-        quit(EXIT_USAGE, "cannot write the log %s: %s", options->log, strerror(errno));
+    FILE *file = path ? fopen(path, "we") : NULL;
+    if (file)
+        fclose(file);
+    else if (path)
+        quit(EXIT_USAGE, "cannot write the %s %s: %s", what, path, strerror(errno));
 }
 
 static _Noreturn void run_program(const struct command *command)
@@ -226,7 +226,11 @@ int main(int count, char **words)
     if (!command.operands[0])
         quit(EXIT_USAGE, "no program or kernel file to run; see 'heddle --help'");
 
-    start_log(&options);
+    start_file("log", options.log);
+    start_file("coverage", options.coverage);
+    if (options.sarif && !sarif_add(options.sarif, NULL))
+        quit(EXIT_USAGE, "cannot write the SARIF file %s: %s", options.sarif, strerror(errno));
+    program_invocation_short_name = ""; /* its own reports need not say who made them */
     make_heddle_the_only_platform();
     continue_as_supervised_child(&options);
     if (!is_kernel_file(command.operands[0]))

@@ -2,6 +2,7 @@
  * that it does not matter how many they are or how they end. */
 #include "device/model/profile.h"
 #include "device/model/trace_file.h"
+#include "device/report/kernel_filter.h"
 #include "device/report/launcher_link.h"
 #include "icd/launcher/launcher.h"
 
@@ -80,6 +81,9 @@ static enum launcher_answer decide(enum launcher_request request, struct bytes d
         return LAUNCHER_AGREES;
     case LAUNCHER_ADD_PROFILE:
         return profile_add_record(details);
+    case LAUNCHER_NOTE_MATCH:
+        filter_note_match(options, details.data);
+        return LAUNCHER_AGREES;
     }
     return LAUNCHER_FAILS;
 }
@@ -160,5 +164,5 @@ bool finish_serving(void)
     if (was_reported)
         tell_launcher_of_report();
     bool has_trace = trace_file_finish(), has_profile = profile_finish();
-    return !was_reported && has_trace && has_profile;
+    return filter_finish(options) && !was_reported && has_trace && has_profile;
 }

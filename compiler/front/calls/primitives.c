@@ -101,6 +101,9 @@ void describe_effects(LLVMValueRef function, struct primitive primitive)
     } else if (primitive.kind == PRIMITIVE_OP) {
         add_attribute(function, whole, "convergent", 0);
     }
+    /* Nothing that follows from a bad access may reach back past its guard. */
+    if (primitive.kind == PRIMITIVE_OP && primitive.code == IR_GUARD)
+        add_attribute(function, whole, "memory", INACCESSIBLE_MEMORY);
     if (effect == EFFECT_LANES) {
         add_attribute(function, whole, "memory", INACCESSIBLE_MEMORY);
         add_attribute(function, whole, "willreturn", 0);

@@ -96,6 +96,17 @@ static struct value import_op(struct importer *importer, LLVMValueRef call, enum
     return value;
 }
 
+/* Its last argument is whether it holds, which LLVM may have shown. */
+static struct value import_guard(struct importer *importer, LLVMValueRef call)
+{
+    uint64_t immediate = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+    LLVMValueRef holds = LLVMGetOperand(call, 4);
+    if (immediate || !LLVMIsAConstantInt(holds) || LLVMIsNull(holds))
+        IR_EMIT(&importer->builder, IR_GUARD, IR_VOID, immediate, scalar_operand(importer, call, 1),
+                scalar_operand(importer, call, 2), scalar_operand(importer, call, 3));
+    return (struct value){0};
+}
+
 static struct ir_op *own_variable(struct importer *importer, struct ir_op **address,
                                   const char *name, enum ir_space space, uint64_t size)
 {
@@ -218,6 +229,8 @@ struct value import_call(struct importer *importer, LLVMValueRef call)
     case PRIMITIVE_DIVISOR:
         return operand_of(importer, call, 0);
     case PRIMITIVE_OP:
+        if (primitive.code == IR_GUARD)
+            return import_guard(importer, call);
         return import_op(importer, call, primitive.code);
     case PRIMITIVE_KEEP:
         return (struct value){0};

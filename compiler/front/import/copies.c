@@ -142,7 +142,7 @@ static void copy_members(struct importer *importer, LLVMValueRef call, struct co
 void import_copy(struct importer *importer, LLVMValueRef call)
 {
     if (LLVMIsAMemSetInst(call) && scalar_operand(importer, call, 1)->code == IR_UNDEFINED &&
-        !importer->variant->faithful)
+        (!importer->variant->faithful || importer->variant->screening))
         return;
     struct ir_op *size = resize(importer, scalar_operand(importer, call, 2), IR_I64, false);
     struct copy copy = {.to = argument_access(importer, call, 0)};

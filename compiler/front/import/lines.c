@@ -10,6 +10,7 @@ enum { LONGEST_TEXT = 400, SCOPE_OPERAND = 1, NAME_OPERAND = 2 };
 struct source_file {
     const char *name;
     struct map texts; /* by line number */
+    LIST(uint32_t) numbers;
 };
 
 /* Follows `#line 7 "name"` and `# 7 "name"`: a file that they name has the text of the file that
@@ -45,13 +46,19 @@ static void index_lines(struct arena *arena, struct source_file *file, char *tex
         size_t ending = starts_with(text, "\r\n") ? 2 : *text != '\0';
         *text = '\0';
         text += ending;
-        if (in_file)
+        if (in_file) {
             map_insert(arena, &file->texts, (struct map_key){number, 0}, line);
+            LIST_PUSH(arena, file->numbers, number);
+        }
         number++;
         follow_directive(line, file->name, &number, &in_file);
     }
 }
 
+static const struct ir_line *line_of(struct importer *importer, LLVMMetadataRef node,
+                                     uint32_t number);
+
+/* For coverage, a module has all the lines of each file, together and in their order. */
 static struct source_file *file_of(struct importer *importer, LLVMMetadataRef node)
 {
     struct arena *scratch = importer->front->scratch;
@@ -69,6 +76,8 @@ static struct source_file *file_of(struct importer *importer, LLVMMetadataRef no
     for (unsigned i = 0; i < length; i++)
         text[i] = source[i] ?: ' ';
     index_lines(scratch, file, text);
+    for (uint32_t i = 0; importer->variant->notes_lines && i < file->numbers.count; i++)
+        line_of(importer, node, file->numbers.items[i]);
     return file;
 }
 
@@ -77,10 +86,10 @@ static const struct ir_line *line_of(struct importer *importer, LLVMMetadataRef 
 {
     struct ir_module *module = importer->module;
     struct map_key key = {(uintptr_t)node, number};
+    const struct source_file *file = file_of(importer, node);
     struct ir_line *line = map_find(&importer->lines, key);
     if (line)
         return line;
-    const struct source_file *file = file_of(importer, node);
     const char *text = map_find(&file->texts, (struct map_key){number, 0});
     line = ARENA_NEW(module->arena, struct ir_line, 1);
     *line = (struct ir_line){module->lines.count, file->name, number,

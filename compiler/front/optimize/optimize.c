@@ -207,7 +207,7 @@ static void optimize_function(struct call_graph *graph, const struct function *f
                               const struct variant *variant)
 {
     struct front *front = graph->library.front;
-    if (variant->faithful) {
+    if (variant->faithful && !variant->screening) {
         run_llvm_passes(front, function->value, faithful_passes);
         return;
     }
@@ -226,10 +226,15 @@ void optimize_kernel(struct call_graph *graph, struct function *kernel,
                      const struct variant *variant)
 {
     struct front *front = graph->library.front;
-    keep_calls(graph, kernel, variant->vector ? WANTED_SIZE : WANTED_INTERPRETED_SIZE);
+    if (!variant->screening)
+        keep_calls(graph, kernel, variant->vector ? WANTED_SIZE : WANTED_INTERPRETED_SIZE);
+    else if (kernel->instructions > WANTED_SIZE)
+        fail(front, BUILD_FAILED, "the kernel is too long to screen");
     prepare_module(graph, kernel, variant);
     run_llvm_passes(front, NULL, inline_all);
     specialize(front, variant);
+    if (variant->screening)
+        insert_guards(front, kernel->value, variant->screening);
     reveal_values(front);
     LIST_EACH (function, graph->reached)
         if ((*function)->is_kept || *function == kernel)

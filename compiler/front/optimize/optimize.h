@@ -19,6 +19,7 @@ void define_result(struct front *front, LLVMValueRef instruction, bool of_user, 
 void fill_with_anything(struct front *front, LLVMValueRef variable);
 bool reveal_values(struct front *front);
 
+void insert_guards(struct front *front, LLVMValueRef kernel, enum screening screening);
 void tag_objects(struct front *front, LLVMValueRef kernel, bool buffers_apart);
 void spell_out_wide_intrinsics(struct front *front);
 
@@ -26,7 +27,7 @@ void spell_out_wide_intrinsics(struct front *front);
 #define KEPT_ACCESS "heddle.kept"
 /* The value of a variable that was never written is a call of a function whose name starts so, and
  * ends with a dot and the variable's. */
-#define UNWRITTEN_PREFIX "_Z18__heddle_undefined."
+#define UNWRITTEN_PREFIX "_Z18__heddle_undefined.unwritten."
 
 /* notes.c. The first two build where the builder stands; the second makes the variable stay in
  * memory. */

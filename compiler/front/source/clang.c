@@ -18,7 +18,8 @@ static void add_fixed_arguments(struct tool *clang)
     ADD_ARGUMENTS(clang, "-O1", "-disable-llvm-passes", "-disable-llvm-verifier",
                   "-disable-lifetime-markers", "-funroll-loops");
     /* These zeros only show where each variable is declared, and are taken out again. */
-    ADD_ARGUMENTS(clang, "-ftrivial-auto-var-init=zero");
+    ADD_ARGUMENTS(clang, "-ftrivial-auto-var-init=zero",
+                  "-ftrivial-auto-var-init-max-size=1048576");
     /* Much that C leaves undefined has a plain meaning on a GPU, and kernels rely on it. */
     ADD_ARGUMENTS(clang, "-relaxed-aliasing", "-fno-finite-loops", "-no-enable-noundef-analysis");
     ADD_ARGUMENTS(clang, "-Wno-unknown-warning-option");

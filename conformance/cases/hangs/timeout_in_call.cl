@@ -5,9 +5,7 @@
 #define STIR x = x * 5 + (x >> 3); x ^= x << 7;
 
 __attribute__((noinline)) uint stirred(uint x, int bits) {
-    for (; bits != 7; bits += 2) { // here
-        STIR STIR STIR STIR STIR STIR STIR STIR STIR STIR
-    }
+    for (; bits != 7; bits += 2) { STIR STIR STIR STIR STIR STIR STIR STIR STIR STIR } // here
     return x;
 }
 

@@ -222,6 +222,8 @@ static void execute(const struct run *run)
     case IR_CONSTANT:       /* these get their values before they run */
     case IR_PHI:
     case IR_CALL_OPS:       /* only vector code has these */
+    case IR_SIZE_OF:
+    case IR_GUARD:
     case IR_PAUSE:
     case IR_GATEWAY_OPS:    /* and run_op takes these */
     case IR_TURN:

@@ -58,6 +58,12 @@ static void begin_core(void *state, struct launch *launch, struct turns *turns)
         .stops = core->stops,
         .operands = core->operands,
     };
+    if (launch->screen) {
+        core->frame.screen = launch->screen;
+        core->frame.sizes = launch->screen->sizes;
+        core->frame.watched = launch->screen->watched;
+        core->frame.watch = launch->screen->watch;
+    }
     memcpy(core->frame.local_size, request->range.enqueued_size, sizeof(core->frame.local_size));
     core->launch = launch;
     core->code = request->code;

@@ -8,6 +8,7 @@
 #include "icd/runtime/building/cache.h"
 #include "icd/runtime/building/includes.h"
 #include "icd/runtime/building/toolchain.h"
+#include "icd/runtime/commands/command_races.h"
 
 #include <stdlib.h>
 
@@ -249,6 +250,10 @@ struct build *build_create(const struct build_order *order, enum build_result *r
     build->status = *result == BUILD_DONE ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     if (*result == BUILD_DONE)
         build->type = order->type;
+    for (uint32_t i = 0; *result == BUILD_DONE && build->kernels && platform_options()->coverage &&
+                         i < build->interface->kernels.count;
+         i++)
+        list_lines_of(&build->kernels[i]);
     return build;
 }
 
@@ -300,6 +305,10 @@ void build_drop(struct build *build)
         return;
     for (uint32_t i = 0; build->interface && i < build->interface->kernels.count; i++)
         variants_free(&build->kernels[i]);
+    const ir_variables *variables = build->variables.list;
+    for (uint32_t i = 0; variables && i < variables->count; i++)
+        if (variables->items[i].space == IR_GLOBAL)
+            follow_forget_memory(build->variables.addresses[i], variables->items[i].size);
     arena_free(&build->arena);
     free(build);
 }

@@ -6,6 +6,7 @@
 #include "icd/runtime/base/platform.h"
 
 #include "compiler/ir/text.h"
+#include "device/check/coverage.h"
 #include "device/engines/vector/loader.h"
 #include "icd/runtime/building/build.h"
 #include "icd/runtime/building/cache.h"
@@ -255,6 +256,20 @@ static void describe_launch(const struct built_kernel *kernel, const struct rang
         variant->width = built_kernel_width(kernel);
 }
 
+static const struct kernel_code *find_or_add(struct built_kernel *kernel,
+                                             const struct variant *variant,
+                                             struct variant_failure *failure)
+{
+    unsigned special_count;
+    toolchain_enter();
+    pthread_mutex_lock(&kernel->compiling);
+    const struct kernel_code *code =
+        find_variant(kernel, variant, &special_count) ?: add_variant(kernel, variant, failure);
+    pthread_mutex_unlock(&kernel->compiling);
+    toolchain_leave();
+    return code;
+}
+
 const struct kernel_code *variant_for(struct built_kernel *kernel, const struct range *range,
                                       const struct known_arguments *arguments,
                                       bool reaches_large_memory, struct variant_failure *failure)
@@ -277,17 +292,50 @@ const struct kernel_code *variant_for(struct built_kernel *kernel, const struct 
         allow_any_size(&variant);
         code = find_variant(kernel, &variant, &special_count);
     }
-    if (code)
-        return code;
+    return code ?: find_or_add(kernel, &variant, failure);
+}
 
-    toolchain_enter();
-    pthread_mutex_lock(&kernel->compiling);
-    code = find_variant(kernel, &variant, &special_count);
-    if (!code)
-        code = add_variant(kernel, &variant, failure);
-    pthread_mutex_unlock(&kernel->compiling);
-    toolchain_leave();
-    return code;
+/* In nanoseconds, in each of which the checkers run about one op. */
+static uint64_t time_to_compile(const struct ir_module *module)
+{
+    enum { FOR_ANY = 1 << 23, FOR_EACH_OP = 1 << 17, FOR_EACH_PAIR = 1 << 7 };
+    uint64_t ops = module->op_count;
+    return FOR_ANY + ops * (FOR_EACH_OP + ops * FOR_EACH_PAIR);
+}
+
+const struct kernel_code *screening_variant_for(struct built_kernel *kernel,
+                                                const struct kernel_code *checked,
+                                                const struct range *range)
+{
+    const struct device *device = platform_device();
+    if (!device->screening || !checked->variant.faithful || kernel->cannot_be_screened)
+        return NULL;
+    uint64_t cost = time_to_compile(checked->module);
+    if (kernel->checked_time < cost && work_of_launch(checked->module, range) < cost)
+        return NULL;
+    struct variant variant;
+    memcpy(&variant, &checked->variant, sizeof(variant));
+    variant.vector = true;
+    variant.screening = device->screening;
+    struct variant_failure failure;
+    const struct kernel_code *code = find_or_add(kernel, &variant, &failure);
+    if (code && code->module->private_bytes <= device->limits.private_bytes &&
+        !plan_has_stops(code->plan))
+        return code;
+    kernel->cannot_be_screened = true;
+    return NULL;
+}
+
+void list_lines_of(struct built_kernel *kernel)
+{
+    struct variant variant;
+    memset(&variant, 0, sizeof(variant));
+    device_choose_variant(platform_device(), kernel->signature->name, &variant);
+    variant.has_offset = variant.large = true;
+    struct variant_failure failure;
+    const struct kernel_code *code = find_or_add(kernel, &variant, &failure);
+    if (code)
+        coverage_list(platform_options(), code->module);
 }
 
 void variants_free(struct built_kernel *kernel)

@@ -15,6 +15,8 @@ struct built_kernel {
     pthread_mutex_t compiling;
     atomic_bool width_was_told; /* to the application, so it now holds for every launch */
     atomic_bool was_refused;    /* a launch, with a report */
+    atomic_bool cannot_be_screened;
+    _Atomic uint64_t checked_time; /* of its launches that had no screen */
 };
 
 /* The width that the kernel runs at whenever that can be known. */
@@ -29,5 +31,13 @@ struct variant_failure {
 const struct kernel_code *variant_for(struct built_kernel *kernel, const struct range *range,
                                       const struct known_arguments *arguments,
                                       bool reaches_large_memory, struct variant_failure *failure);
+
+/* The code to screen a checked launch with, or NULL if there is none or it would not pay. */
+const struct kernel_code *screening_variant_for(struct built_kernel *kernel,
+                                                const struct kernel_code *checked,
+                                                const struct range *range);
+
+/* For coverage, which counts the lines of a kernel that is never launched too. */
+void list_lines_of(struct built_kernel *kernel);
 
 void variants_free(struct built_kernel *kernel);

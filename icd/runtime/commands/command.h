@@ -2,7 +2,23 @@
  */
 #pragma once
 
+#include "compiler/base/spans.h"
 #include "icd/runtime/base/opencl.h"
+
+/* Rows of bytes, whose addresses rise. */
+struct rows {
+    char *start;
+    size_t bytes, rows, slices, row_pitch, slice_pitch;
+};
+
+/* Memory that a command may touch, as is known when it is enqueued. */
+struct use {
+    struct rows rows;
+    bool reads, writes;
+    bool is_exact; /* it touches all of it; a launch tells its own touches instead */
+    bool is_lent;  /* by the host, which may go on without waiting */
+    bool is_mapped, is_unmapped;
+};
 
 struct command {
     /* Does the work, under no lock, on one of our threads or on a thread that waits for it.
@@ -10,4 +26,27 @@ struct command {
     cl_int (*run)(struct command *command);
     /* Drops what the command holds and frees it. Called once, whether or not it ran. */
     void (*destroy)(struct command *command);
+
+    /* For the races between commands; see command_races.h. */
+    bool (*get_use)(const struct command *command, size_t index, struct use *use); /* may be NULL */
+    const char *call, *kernel; /* names; the second may be NULL */
+    struct followed_command *followed;
+    char
+        *detour; /* unless it is NULL, a copy goes here, with no gaps, and not to its destination */
 };
+
+static inline size_t rows_count(struct rows rows)
+{
+    return rows.rows * rows.slices;
+}
+
+static inline char *rows_at(struct rows rows, size_t row)
+{
+    return rows.start + row / rows.rows * rows.slice_pitch + row % rows.rows * rows.row_pitch;
+}
+
+/* From its first byte to its last. */
+static inline struct span rows_span(struct rows rows)
+{
+    return span_at(rows.start, rows_at(rows, rows_count(rows) - 1) + rows.bytes - rows.start);
+}

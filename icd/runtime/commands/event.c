@@ -4,6 +4,7 @@
 
 #include "device/base/clock.h"
 #include "device/host/guard.h"
+#include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/commands/runners.h"
 
 #include <stdlib.h>
@@ -69,6 +70,8 @@ static struct event_callback *take_due_callbacks(struct event *event)
         callback->next = due;
         due = callback;
     }
+    if (due && has_ended(event))
+        follow_wait(event);
     return due;
 }
 
@@ -127,10 +130,12 @@ static void leave_queue(struct event *event)
 static struct event_callback *end_event(struct event *event, cl_int status)
 {
     event->status = status;
+    follow_end(event);
     if (event->queue)
         leave_queue(event);
     for (struct dependency *link = event->dependents; link; link = link->next) {
         link->dependent->doomed |= status < 0 && link->passes_failure;
+        follow_dependency(link->dependent, event);
         unblock(link->dependent);
     }
     if (event->awaited)
@@ -175,6 +180,11 @@ static void destroy_event(struct object *object)
     struct event *event = (struct event *)object;
     if (!event->queue && !has_ended(event))
         abandon(event);
+    if (event->followed) {
+        lock();
+        follow_forget_event(event);
+        unlock();
+    }
     object_drop((struct object *)event->queue);
 }
 
@@ -189,6 +199,7 @@ static cl_int carry_out(struct event *event, struct command *command)
     if (command && !event->doomed)
         status = command->run(command);
     note_moment(event, MOMENT_ENDED);
+    follow_run(event, status);
     if (command)
         command->destroy(command);
     return status;
@@ -214,6 +225,7 @@ static void run(struct event *event)
     event->ready = false;
     struct command *command = event->command;
     event->command = NULL;
+    follow_start(event, command);
     if (!event->doomed)
         event->status = CL_RUNNING;
     struct event_callback *due = take_due_callbacks(event);
@@ -288,6 +300,7 @@ static cl_int await(struct event *event)
             sleep_on(event);
     }
     context->waiters--;
+    follow_wait(event);
     linger_for_callbacks(event->queue);
     hurry_for_sleepers();
     unlock();
@@ -304,13 +317,16 @@ cl_int event_wait(struct event *event)
 
 cl_int event_poll(struct event *event)
 {
-    if (!has_ended(event)) {
-        lock();
-        if (schedule_has_ready())
-            runners_summon(true);
-        unlock();
-    }
-    return event->status;
+    if (has_ended(event) && !commands_are_followed())
+        return event->status;
+    lock();
+    cl_int status = event->status;
+    if (has_ended(event))
+        follow_wait(event);
+    else if (schedule_has_ready())
+        runners_summon(true);
+    unlock();
+    return status;
 }
 
 void queue_finish(struct queue *queue)
@@ -322,6 +338,7 @@ void queue_finish(struct queue *queue)
         await(back->needs_front && back->position < end ? back : front);
         lock();
     }
+    follow_finish(queue);
     linger_for_callbacks(queue);
     unlock();
 }
@@ -330,7 +347,11 @@ void queue_finish(struct queue *queue)
 
 static void destroy_queue(struct object *object)
 {
-    object->context->streams -= ((struct queue *)object)->streams;
+    struct queue *queue = (struct queue *)object;
+    object->context->streams -= queue->streams;
+    lock();
+    follow_forget_queue(queue);
+    unlock();
 }
 
 void queue_set_mode(struct queue *queue, cl_command_queue_properties mode)
@@ -366,13 +387,17 @@ static struct event *create_event(struct context *context, cl_command_type type,
 
 struct event *event_create_user(struct context *context)
 {
-    return create_event(context, CL_COMMAND_USER, 0);
+    struct event *event = create_event(context, CL_COMMAND_USER, 0);
+    if (event)
+        follow_user_event();
+    return event;
 }
 
 static void depend(struct event *event, size_t slot, struct event *other, bool passes_failure)
 {
     if (has_ended(other)) {
         event->doomed |= other->status < 0 && passes_failure;
+        follow_dependency(event, other);
         return;
     }
     event->dependencies[slot] = (struct dependency){other->dependents, event, passes_failure};
@@ -384,6 +409,7 @@ static void join_queue(struct event *event, size_t wait_count, struct event *con
 {
     struct queue *queue = event->queue;
     bool is_fence = event->type == CL_COMMAND_MARKER || event->type == CL_COMMAND_BARRIER;
+    follow_enqueue(event);
     event->needs_front = is_in_order(queue) || (is_fence && !wait_count);
     event->blockers = 1 + (event->needs_front && !TAILQ_EMPTY(&queue->pending));
     for (size_t i = 0; i < wait_count; i++)

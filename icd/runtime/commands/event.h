@@ -24,6 +24,10 @@ struct queue {
     uint64_t enqueued;
     unsigned notifying;       /* ended commands whose callbacks still run */
     uint64_t notify_deadline; /* until when a wait lingers for those */
+
+    /* The same; see command_races.h. */
+    unsigned number;
+    struct knowledge *ended_knew, *barriers_knew;
 };
 
 /* An event's place in the list of those that wait for another. */
@@ -54,6 +58,7 @@ struct event {
     bool ready;
     bool awaited; /* a thread sleeps until it ends */
     TAILQ_ENTRY(event) in_queue, in_schedule;
+    struct followed_command *followed; /* may be NULL */
     struct event_callback *callbacks;
     struct dependency *dependents;
     struct dependency dependencies[];

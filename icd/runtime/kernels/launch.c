@@ -1,8 +1,10 @@
 /* Launch commands. Each is one allocation, with its arrays after the struct. */
 #include "icd/runtime/kernels/launch.h"
 
+#include "device/base/clock.h"
 #include "device/report/report.h"
 #include "icd/runtime/base/platform.h"
+#include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/memory/mapped.h"
 #include "icd/runtime/memory/svm.h"
 
@@ -11,6 +13,7 @@
 struct launch_command {
     struct command command;
     struct build *build; /* held, for the code and the variables */
+    struct built_kernel *kernel;
     struct launch_request request;
     struct memory_object *objects;
     struct memory **memories; /* held; by object, and NULL for a shared allocation */
@@ -22,11 +25,36 @@ static enum host_state host_state(const void *host)
     return context->streams == 1 ? HOST_HAS_NO_QUEUE : context->waiters ? HOST_WAITS : HOST_IS_FREE;
 }
 
+static struct launch_command *launch_of(const struct launch_request *request)
+{
+    return (void *)((char *)request - offsetof(struct launch_command, request));
+}
+
+static void note_touch(const struct launch_request *request, const struct touch *touch)
+{
+    follow_touch(&launch_of(request)->command, touch);
+}
+
+static bool get_use(const struct command *command, size_t index, struct use *use)
+{
+    const struct launch_command *launch = (const struct launch_command *)command;
+    if (index >= launch->request.object_count)
+        return false;
+    const struct memory *memory = launch->memories[index];
+    const struct memory_object *shared = &launch->objects[index];
+    *use = (struct use){
+        .rows = {memory ? memory->data : shared->base, memory ? memory->size : shared->size, 1,
+                 .slices = 1},
+        .reads = true,
+        .writes = !memory || !(memory->flags & CL_MEM_READ_ONLY),
+    };
+    return true;
+}
+
 static bool find_memory(const struct launch_request *request, const void *address,
                         struct memory_object *found)
 {
-    const struct launch_command *launch =
-        (void *)((char *)request - offsetof(struct launch_command, request));
+    const struct launch_command *launch = launch_of(request);
     const struct placed_variables *variables = &launch->build->variables;
     for (uint32_t i = 0; i < variables->list->count; i++) {
         const struct ir_variable *variable = &variables->list->items[i];
@@ -46,13 +74,22 @@ static cl_int run_launch(struct command *command)
     for (size_t i = 0; i < launch->request.object_count; i++)
         if (launch->memories[i])
             launch->objects[i] = memory_describe(launch->memories[i], launch->objects[i].parameter);
-    switch (device_run(platform_device(), &launch->request)) {
+    launch->request.has_rivals =
+        command->followed && host_state(launch->request.host) != HOST_HAS_NO_QUEUE;
+    launch->request.touched = command->followed ? note_touch : NULL;
+    bool is_timed = launch->request.code->variant.faithful && !launch->request.screening_code;
+    uint64_t start = is_timed ? clock_now() : 0;
+    enum launch_result result = device_run(platform_device(), &launch->request);
+    if (is_timed)
+        launch->kernel->checked_time += clock_now() - start;
+    switch (result) {
     case LAUNCH_DONE:
         return CL_COMPLETE;
     case LAUNCH_NO_MEMORY:
         /* Else a program that only waits for its queue would take the old data for the result. */
         report_send(&(struct report){.kind = "out of resources",
                                      .kernel = launch->request.code->module->signature.name,
+                                     .occasion = launch->request.occasion,
                                      .summary = "the host's memory ran out during the launch"});
         return CL_OUT_OF_HOST_MEMORY;
     case LAUNCH_FAILED:
@@ -128,6 +165,7 @@ static void copy_arguments(struct launch_request *request, const struct kernel *
 struct command *launch_create(const struct kernel *kernel, const struct kernel_code *code,
                               const struct range *range)
 {
+    static _Atomic uint64_t launches;
     size_t count = kernel->signature->parameters.count;
     size_t object_limit = count + kernel->shared_pointer_count;
     size_t padding = kernel->value_bytes ? MEMORY_ALIGNMENT : 0;
@@ -141,9 +179,15 @@ struct command *launch_create(const struct kernel *kernel, const struct kernel_c
     uint64_t *words = (void *)(memories + object_limit);
     char *values = (void *)(words + 2 * count);
     *launch = (struct launch_command){
-        .command = {.run = run_launch, .destroy = destroy_launch},
+        .command = {.run = run_launch,
+                    .destroy = destroy_launch,
+                    .get_use = get_use,
+                    .kernel = kernel->signature->name},
         .build = build_hold(kernel->built->build),
+        .kernel = kernel->built,
         .request = {.code = code,
+                    .screening_code = screening_variant_for(kernel->built, code, range),
+                    .occasion = {++launches, running_test()},
                     .range = *range,
                     .objects = objects,
                     .host_state = host_state,

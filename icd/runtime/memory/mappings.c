@@ -52,7 +52,8 @@ enum mapping_result mappings_add(struct place place, struct extent extent, bool 
     return overlaps ? MAPPING_OVERLAPS : MAPPING_ADDED;
 }
 
-bool mappings_remove(struct memory *memory, const void *pointer, bool for_writing)
+bool mappings_remove(struct memory *memory, const void *pointer, bool for_writing,
+                     struct mapped_box *removed)
 {
     struct span **set = set_of(memory, for_writing);
     lock_tables();
@@ -61,6 +62,11 @@ bool mappings_remove(struct memory *memory, const void *pointer, bool for_writin
     if (is_found) {
         spans_remove(set, span);
         memory->map_count--;
+        const struct mapping *mapping = (const struct mapping *)span;
+        if (removed)
+            *removed =
+                (struct mapped_box){mapping->place, mapping->extent, for_writing,
+                                    !spans_overlapping(*set_of(memory, true), *span, NULL, NULL)};
         free(span);
     }
     unlock_tables();
@@ -77,6 +83,6 @@ void mappings_clear(struct memory *memory)
         unlock_tables();
         const void *pointer = (const void *)span->start;
         mapped_remove(pointer);
-        mappings_remove(memory, pointer, for_writing);
+        mappings_remove(memory, pointer, for_writing, NULL);
     }
 }

@@ -2,6 +2,7 @@
 #include "icd/runtime/memory/memory.h"
 #include "icd/runtime/base/platform.h"
 
+#include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/memory/mapped.h"
 #include "icd/runtime/memory/mappings.h"
 
@@ -9,6 +10,8 @@ static void destroy_memory(struct object *object)
 {
     struct memory *memory = (struct memory *)object;
     mappings_clear(memory);
+    if (!memory->parent)
+        follow_forget_memory(memory->data, memory->size);
     if (!memory->parent && !(memory->flags & CL_MEM_USE_HOST_PTR)) {
         mapped_remove_all(memory->data, memory->size); /* as after an unmap that failed */
         device_tell(platform_device(),

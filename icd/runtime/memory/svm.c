@@ -113,7 +113,8 @@ struct command *svm_free_command(struct queue *queue, cl_uint count, void *const
     struct deferred_free *work = malloc(sizeof(*work) + count * sizeof(*pointers));
     if (!work)
         return NULL;
-    *work = (struct deferred_free){{run_free, destroy_free}, queue, function, user_data, count};
+    *work = (struct deferred_free){
+        {run_free, .destroy = destroy_free}, queue, function, user_data, count};
     for (cl_uint i = 0; i < count; i++)
         work->pointers[i] = pointers[i];
     return &work->command;

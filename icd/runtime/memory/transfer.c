@@ -11,16 +11,21 @@ struct transfer {
     struct command command;
     struct place to, from;
     struct extent extent;
-    bool maps_for_writing;
+    bool maps_for_writing, ends_maps;
     struct span *mapped; /* owned until a map runs, which then cannot fail */
     size_t pattern_size;
     char pattern[];
 };
 
+static struct rows rows_of(struct place place, struct extent extent)
+{
+    return (struct rows){place.start,   extent.bytes,    extent.rows,
+                         extent.slices, place.row_pitch, place.slice_pitch};
+}
+
 static char *row_at(struct place place, struct extent extent, size_t row)
 {
-    return place.start + row / extent.rows * place.slice_pitch +
-           row % extent.rows * place.row_pitch;
+    return rows_at(rows_of(place, extent), row);
 }
 
 static size_t row_count(struct extent extent)
@@ -36,8 +41,7 @@ static bool is_dense(struct place place, struct extent extent)
 
 struct span span_of_box(struct place place, struct extent extent)
 {
-    const char *last_row = row_at(place, extent, row_count(extent) - 1);
-    return span_at(place.start, last_row + extent.bytes - place.start);
+    return rows_span(rows_of(place, extent));
 }
 
 static struct extent in_fewest_rows(struct place place, struct extent extent)
@@ -83,8 +87,10 @@ void copy_box(struct place to, struct place from, struct extent extent)
 static cl_int run_copy(struct command *command)
 {
     const struct transfer *copy = (struct transfer *)command;
+    struct place detour = {NULL, command->detour, copy->extent.bytes,
+                           .slice_pitch = copy->extent.bytes * copy->extent.rows};
     device_begin_transfer(platform_device());
-    copy_box(copy->to, copy->from, copy->extent);
+    copy_box(command->detour ? detour : copy->to, copy->from, copy->extent);
     device_end_transfer(platform_device());
     return CL_COMPLETE;
 }
@@ -124,7 +130,9 @@ static cl_int run_map(struct command *command)
     struct extent extent = in_fewest_rows(map->to, map->extent);
     /* Between the rows of a part of an image lie pixels that are not mapped. */
     *map->mapped = span_at(map->to.start, extent.bytes);
+    device_begin_transfer(platform_device());
     mapped_add(map->mapped);
+    device_end_transfer(platform_device());
     map->mapped = NULL;
     for (size_t row = 0; map->maps_for_writing && row < row_count(extent); row++)
         tell_of_write(row_at(map->to, extent, row), NULL, extent.bytes);
@@ -136,6 +144,23 @@ static cl_int run_unmap(struct command *command)
     const struct transfer *unmap = (struct transfer *)command;
     mapped_remove(unmap->to.start);
     return CL_COMPLETE;
+}
+
+static bool get_use(const struct command *command, size_t index, struct use *use)
+{
+    const struct transfer *transfer = (const struct transfer *)command;
+    struct place place = index ? transfer->from : transfer->to;
+    bool maps = command->run == run_map || command->run == run_unmap;
+    *use = (struct use){
+        .rows = rows_of(place, in_fewest_rows(place, transfer->extent)),
+        .reads = index || maps,
+        .writes = !index && (!maps || transfer->maps_for_writing),
+        .is_exact = command->run != run_unmap || transfer->maps_for_writing,
+        .is_lent = place.is_lent,
+        .is_mapped = command->run == run_map,
+        .is_unmapped = transfer->ends_maps,
+    };
+    return index < 2 && place.start;
 }
 
 static void destroy_transfer(struct command *command)
@@ -154,6 +179,7 @@ static struct command *create_transfer(struct transfer fields, struct bytes patt
         return NULL;
     *transfer = fields;
     transfer->command.destroy = destroy_transfer;
+    transfer->command.get_use = get_use;
     transfer->pattern_size = pattern.size;
     if (pattern.size)
         memcpy(transfer->pattern, pattern.data, pattern.size);
@@ -187,8 +213,12 @@ struct command *map_command(struct place place, struct extent extent, bool for_w
     return command;
 }
 
-struct command *unmap_command(struct memory *memory, void *pointer)
+struct command *unmap_command(struct mapped_box box)
 {
-    struct transfer unmap = {.command.run = run_unmap, .to = {.memory = memory, .start = pointer}};
+    struct transfer unmap = {.command.run = run_unmap,
+                             .to = box.place,
+                             .extent = box.extent,
+                             .maps_for_writing = box.for_writing,
+                             .ends_maps = box.is_last};
     return create_transfer(unmap, (struct bytes){0});
 }

@@ -15,6 +15,14 @@ struct place {
     struct memory *memory; /* that the command holds, or NULL */
     char *start;
     size_t row_pitch, slice_pitch;
+    bool is_lent; /* it is the host's own memory, and the call does not block */
+};
+
+struct mapped_box {
+    struct place place;
+    struct extent extent;
+    bool for_writing;
+    bool is_last; /* no other map lets the host write to the object */
 };
 
 static inline struct extent one_row(size_t bytes)
@@ -36,4 +44,4 @@ struct command *fill_command(struct place to, struct extent extent, struct bytes
 
 /* These move nothing, and have only to be noted. */
 struct command *map_command(struct place place, struct extent extent, bool for_writing);
-struct command *unmap_command(struct memory *memory, void *pointer);
+struct command *unmap_command(struct mapped_box box);
