@@ -10,7 +10,7 @@ import numpy as np, pyopencl as cl
 
 context = cl.Context(cl.get_platforms()[0].get_devices())
 one, two = cl.CommandQueue(context), cl.CommandQueue(context)
-loose = cl.CommandQueue(context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE)
+loose = cl.CommandQueue(context, None, cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE)
 program = cl.Program(context, '''
 kernel void put(global int *to, int first, int step) { to[first + step * get_global_id(0)] = 7; }
 kernel void copy(global int *to, global const int *from) {
@@ -71,7 +71,8 @@ put(one, big, 0, 2, 1 << 22); put(two, big, 1, 2, 1 << 22)
 
     def test_long_launches(self):
         self.expect("big = zeros(1 << 23)\n"
-                    "put(one, big, 0, 2, 1 << 22); put(two, big, 3, 1, 1 << 22)", "offset 16 of 'to'")
+                    "put(one, big, 0, 2, 1 << 22); put(two, big, 3, 1, 1 << 22)",
+                    "offset 16 of 'to'")
 
     def test_a_transfer_on_a_queue_that_is_out_of_order(self):
         self.expect("cl.enqueue_fill_buffer(loose, a, np.int32(1), 64, 4); put(loose, a)",

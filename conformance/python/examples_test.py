@@ -27,5 +27,5 @@ class Examples(CommandTest):
             self.assertEqual(run.returncode, 1)
             self.assertIn("as it should", run.stdout)
             self.assertRegex(run.stderr, "^heddle: deadlock")
-self.assertIn(re.sub(r"process \d+", "process 4711", run.stderr),
+            self.assertIn(re.sub(r"process \d+", "process 4711", run.stderr),
                           (ROOT / "docs/execution.md").read_text())

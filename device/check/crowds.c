@@ -60,7 +60,8 @@ static void add_record(struct archive *archive, struct row **link, uint64_t reco
     struct row *row = *link;
     row->is_cleared = false;
     row->has_forgotten |= is_full(row);
-    row->records[is_full(row) ? record_agent(archive, record) % row->count : row->count++] = record;
+    row->count += !is_full(row);
+    row->records[row->count - 1] = record;
 }
 
 uint64_t form_crowd(struct archive *archive, const uint64_t *records, unsigned count)

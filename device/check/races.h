@@ -64,7 +64,7 @@ void report_race(struct races *launch, const struct race *race);
 /* For two volatile accesses, which race only if nothing ever polls or updates their word. */
 void doubt_race(struct races *launch, const struct race *race);
 /* Reports the doubts that stand, and any limit that may have hidden a race. */
-void settle_races(void *launch);
+void settle_races(void *state);
 
 /* cures.c */
 

@@ -255,7 +255,7 @@ static bool run_alone(struct screens *screens, struct screen *screen, struct lau
         return false;
     uint64_t used = 0;
     EACH_BUFFER(object, screen)
-    if (screen->cells.hooks.watched >> (object - screen->cells.objects) & 1) {
+    if (pages.start && screen->cells.hooks.watched >> (object - screen->cells.objects) & 1) {
         object->cells = (uint64_t *)pages.start + used;
         used += cells_of(object);
     }

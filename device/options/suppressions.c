@@ -73,7 +73,7 @@ static const char *take_line(FILE *file, char line[LONGEST_LINE])
     while ((byte = getc(file)) > 0 && byte != '\n' && byte != '\r' && length < LONGEST_LINE - 1)
         line[length++] = (char)byte;
     line[length] = '\0';
-    if (byte == '\r' && (byte = getc(file)) != '\n')
+    if (byte == '\r' && (byte = getc(file)) != '\n' && byte != EOF)
         ungetc(byte, file);
     if (ferror(file))
         return strerror(errno);

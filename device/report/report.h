@@ -58,7 +58,7 @@ void report_send(struct report *report);
 
 /* Before the first report of the process: the options say where reports go, and in what form. */
 struct options;
-void report_log_open(const struct options *options);
+void report_log_open(const struct options *wanted);
 
 /* The two forms of a report. Each ends with a newline. */
 void report_write_text(FILE *out, struct report *report, bool coloured);
