@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from collections.abc import Sequence
@@ -211,6 +212,23 @@ class SpirvTest(unittest.TestCase):
         }""")
         self.assertEqual(run(program_of(module), [0xFF01, 0x0203, 0, 0]),
                          [1001, 513, 2**31 - 1, 0xAB03])
+
+    def test_the_checkers_judge_atomics_of_opencl_1_as_they_were_written(self) -> None:
+        script = """if True:
+            import sys
+            from conformance.python.spirv_test import built, cl, program_of, queue
+            kernel = built(program_of(sys.stdin.buffer.read())).k
+            data = cl.Buffer(queue().context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(1024))
+            kernel(queue(), (128,), (64,), data).wait()"""
+        for version, status in (102000, 0), (200000, 1):
+            module = assemble("%counter = OpInBoundsPtrAccessChain %pointer %data %far\n"
+                              "%result = OpAtomicIIncrement %int %counter %group %none",
+                              "%group = OpConstant %int 2\n%none = OpConstant %int 0\n"
+                              "%far = OpConstant %long 128", f"OpSource OpenCL_C {version}")
+            checked = subprocess.run([LAUNCHER, "--check=races", sys.executable, "-c", script],
+                                     input=module, capture_output=True)
+            self.assertEqual(checked.returncode, status, checked.stderr)
+            self.assertEqual(b"needs device scope" in checked.stderr, bool(status))
 
     def test_images_take_their_sign_from_their_format(self) -> None:
         kernel = built(program_of(compile_to_spirv("""

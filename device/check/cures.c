@@ -151,8 +151,10 @@ void report_cure(struct report *report, const struct race *race)
         if (!lacks[i].op || (i && lacks[0].op == lacks[1].op && lacks[0].what == lacks[1].what))
             continue;
         const struct ir_location *location = location_near(lacks[i].op);
-        report_note(report, location, "the %s at line %u %s", noun_for(lacks[i].op),
-                    location && location->line ? location->line->number : 0,
+        const char *line = location && location->line
+                               ? report_phrase(report, " at line %u", location->line->number)
+                               : "";
+        report_note(report, location, "the %s%s %s", noun_for(lacks[i].op), line,
                     what_it_needs(report, race, lacks[i]));
     }
 }

@@ -209,6 +209,37 @@ static void keep_struct_parameters(struct front *front, LLVMValueRef function)
             build_keep(front, LLVMGetParam(function, i));
 }
 
+static bool is_from_opencl_1(struct front *front)
+{
+    enum { OPENCL_2 = 200000 };
+    const char *name = "spirv.Source"; /* a language, and its version */
+    unsigned count = LLVMGetNamedMetadataNumOperands(front->module, name);
+    LLVMValueRef *versions = ARENA_NEW(front->scratch, LLVMValueRef, count + 1);
+    LLVMGetNamedMetadataOperands(front->module, name, versions);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef version = node_operand(versions[i], 1);
+        if (!version || !LLVMIsAConstantInt(version) || LLVMIsNull(version) ||
+            LLVMConstIntGetZExtValue(version) >= OPENCL_2)
+            return false;
+    }
+    return count;
+}
+
+/* SPIR-V's translator spells the atomics and fences of OpenCL 1.x as those of C11, relaxed and of
+ * work-group scope. The checkers must judge them as they were written. */
+static void restore_old_atomic(struct front *front, LLVMValueRef call)
+{
+    const char *name = callee_of(call) ? name_of(callee_of(call)) : "";
+    if (!strstr(name, "atomic_") || !strstr(name, "12memory_order") ||
+        !strstr(name, "12memory_scope") || !is_from_opencl_1(front))
+        return;
+    unsigned last = LLVMGetNumArgOperands(call) - 1;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call, last));
+    LLVMSetOperand(call, last, LLVMConstInt(type, IR_SCOPE_DEVICE, false));
+    if (!strstr(name, "_fence"))
+        LLVMSetOperand(call, last - 1, LLVMConstInt(type, IR_NO_ORDER, false));
+}
+
 static void narrow_vector_accesses(struct front *front, LLVMValueRef function)
 {
     EACH_INSTRUCTION (instruction, function) {
@@ -240,8 +271,10 @@ static void prepare_instruction(struct front *front, LLVMValueRef instruction, b
         restate_loop_hints(front, instruction);
         break;
     case LLVMCall:
-        if (faithful)
+        if (faithful) {
             note_subscripts(front, instruction);
+            restore_old_atomic(front, instruction);
+        }
         LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
                                         attribute_kind("noinline"));
         /* Each trap keeps its own line. */
