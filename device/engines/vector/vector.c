@@ -186,8 +186,8 @@ static void go_on(struct vector_core *core, struct work_group *group, struct sta
     struct moves *moves = core->moves;
     for (;; make_call(core, group, &call)) {
         const struct state *loaded = state;
-        for (const struct move *move;
-             state && !*core->frame.interrupt && (move = find_move(state, &core->frame));) {
+        for (const struct move *move; state && !launch_is_interrupted(core->launch) &&
+                                      (move = find_move(state, &core->frame));) {
             if (!(state = move->to)) {
                 if (loaded != moves->start)
                     scheduler_reset(scheduler, core->code->module, group->place.sub_groups);
@@ -207,7 +207,7 @@ static void go_on(struct vector_core *core, struct work_group *group, struct sta
             take_turn_stops(core, group);
             return;
         }
-        if (!moves || *core->frame.interrupt || !scheduler_can_be_saved(scheduler))
+        if (!moves || launch_is_interrupted(core->launch) || !scheduler_can_be_saved(scheduler))
             return;
         moves_earn(moves);
         if (state && scheduler_round_end(scheduler) == ROUND_FINISHED)
@@ -229,7 +229,7 @@ static bool start_groups(void *state, struct chunk *chunk, struct work_group *gr
     struct frame *frame = &core->frame;
     use_memory_of(frame, group);
     do {
-        if (chunk->next == chunk->end || *frame->interrupt)
+        if (chunk->next == chunk->end || launch_is_interrupted(core->launch))
             return false;
         chunk_take(chunk, core->launch, frame->group_id, frame->local_size);
         begin_call(core, NOWHERE);
