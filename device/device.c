@@ -1,6 +1,7 @@
 /* Puts the device's parts together, and chooses the engine for a kernel. */
 #include "device/device.h"
 
+#include "device/check/search/explore.h"
 #include "device/engines/interpreter/interpreter.h"
 #include "device/engines/print.h"
 #include "device/engines/vector/vector.h"
@@ -20,12 +21,14 @@ void device_init(struct device *device)
     host_init(&device->host, device->limits.cores);
     if (!*device->observers.without_checkers)
         device->screening = screening_for(&device->options);
-    screens_init(&device->screens);
+    device->solitude = NEW_SOLITUDE;
+    device->screens.solitude = &device->solitude;
 }
 
 void device_start_afresh(struct device *device)
 {
-    screens_init(&device->screens);
+    device->solitude = NEW_SOLITUDE;
+    device->screens = (struct screens){.solitude = &device->solitude};
     host_init(&device->host, device->limits.cores);
     device->activity.ended = device->activity.begun;
     device->activity.stuck = 0;
@@ -49,6 +52,7 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     variant->vector =
         options->engine == ENGINE_VECTOR && !*observers && options->scheduler == POLICY_SWITCHING;
     variant->faithful = false;
+    variant->interleaved = *observers == &interleaver;
     for (; *observers; observers++)
         variant->faithful |= (*observers)->is_checker;
     variant->notes_lines = options->coverage;
@@ -60,9 +64,16 @@ static void run_screen(void *context, struct launch *launch)
     struct device *device = context;
     launch->engine = &vector_engine;
     launch->observers = NULL;
+    launch->schedule = NULL;
     device->activity.begun++;
     host_run(&device->host, launch);
     device->activity.ended++;
+}
+
+static enum launch_result run_to_end(void *context, struct launch *launch)
+{
+    host_run(&((struct device *)context)->host, launch);
+    return launch->engine->end_launch ? launch->engine->end_launch(launch) : launch->result;
 }
 
 enum launch_result device_run(struct device *device, const struct launch_request *request)
@@ -82,7 +93,14 @@ enum launch_result device_run(struct device *device, const struct launch_request
     if (!range_items(&request->range))
         return LAUNCH_DONE;
     filter_note_launch(&device->options, code->module->signature.name);
-    if (request->screening_code && screen_launch(&device->screens, &launch, run_screen, device))
+    if (code->variant.faithful && device->options.explore)
+        explore_launch(&launch, &(struct trial_runner){run_to_end, device, &device->solitude,
+                                                       device->observers.in_trials});
+    struct own_schedule schedule;
+    if (code->variant.interleaved)
+        launch.schedule = choose_own_schedule(&schedule, &launch);
+    if (request->screening_code && !(launch.schedule && has_schedules(&launch)) &&
+        screen_launch(&device->screens, &launch, run_screen, device))
         return LAUNCH_DONE;
     /* A kernel that is not checked may write anything in its buffers. */
     for (size_t i = 0;
@@ -109,13 +127,13 @@ void device_tell(const struct device *device, struct memory_event event)
 void device_begin_transfer(struct device *device)
 {
     device->activity.begun++;
-    if (device->screening)
-        pthread_rwlock_rdlock(&device->screens.commands);
+    if (device->screening || device->options.explore)
+        pthread_rwlock_rdlock(&device->solitude.commands);
 }
 
 void device_end_transfer(struct device *device)
 {
-    if (device->screening)
-        pthread_rwlock_unlock(&device->screens.commands);
+    if (device->screening || device->options.explore)
+        pthread_rwlock_unlock(&device->solitude.commands);
     device->activity.ended++;
 }

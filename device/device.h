@@ -17,6 +17,7 @@ struct device {
     struct activity activity;
     enum screening screening;
     struct screens screens;
+    struct solitude solitude;
 };
 
 /* These two, in turn, set a zeroed device up as the environment asks. It must not move afterwards.

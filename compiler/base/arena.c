@@ -1,6 +1,7 @@
 /* Arenas as a chain of chunks that double in size, up to a cap. */
 #include "compiler/base/arena.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,4 +94,24 @@ void *list_grow(struct arena *arena, void *items, uint32_t *capacity, size_t ite
         memcpy(grown, items, *capacity * item_size);
     *capacity = (uint32_t)wanted;
     return grown;
+}
+
+const char *printed_text(struct arena *arena, void (*print)(FILE *out, const void *subject),
+                         const void *subject)
+{
+    char *buffer = NULL;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+    if (!out)
+        return NULL;
+    print(out, subject);
+    bool is_whole = !ferror(out);
+    is_whole &= fclose(out) == 0 && buffer;
+
+    jmp_buf *escape = arena->escape;
+    arena->escape = NULL;
+    const char *text = is_whole ? arena_copy(arena, buffer, size + 1) : NULL;
+    arena->escape = escape;
+    free(buffer);
+    return text;
 }

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* A zeroed struct is an empty arena. When memory runs out, an allocation jumps to `escape`, or
  * returns NULL if that is not set. Code that takes an arena from its caller expects the jump. */
@@ -23,6 +24,10 @@ char *arena_format(struct arena *arena, const char *format, ...)
 char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 void arena_free(struct arena *arena);
+
+/* What `print` writes, as text in the arena. NULL when memory runs out. */
+const char *printed_text(struct arena *arena, void (*print)(FILE *out, const void *subject),
+                         const void *subject);
 
 /* Fails as an allocation would, for code that has run out of some other memory. */
 void *arena_run_out(struct arena *arena);

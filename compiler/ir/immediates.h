@@ -44,6 +44,10 @@ enum ir_scope { IR_SCOPE_ITEM, IR_SCOPE_GROUP, IR_SCOPE_DEVICE, IR_SCOPE_ALL, IR
 #define IR_ATOMIC_ORDER(immediate) ((immediate) >> 8 & 255)
 #define IR_ATOMIC_SCOPE(immediate) ((immediate) >> 16 & 255)
 
+/* A compare-and-exchange has the order of its success. With this bit, which becomes the flag
+ * IR_FAILS_RELAXED, its failure has none. */
+#define IR_RELAXED_FAILURE (1 << 24)
+
 /* A gateway op has such an immediate too. With IR_RELAXED it gathers work-items for a collective,
  * and orders no memory. With this bit, its barrier is one of the IR_VENDOR_BARRIERS that stand
  * behind other vendors' named barriers. */

@@ -38,6 +38,7 @@ struct variant {
     bool faithful;      /* every access and unwritten value stays as in the source, for checks */
     bool notes_numbers; /* in a faithful variant: for --check=numbers */
     bool notes_lines;   /* for coverage */
+    bool interleaved;   /* the interpreter may hold lanes back wherever others could tell */
     bool interruptible; /* every loop looks for an interrupt */
     bool vector;        /* for the vector engine, not the interpreter */
 };

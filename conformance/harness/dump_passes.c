@@ -22,6 +22,7 @@ int main(int count, char **words)
         .width = numbers[3],
         .large = numbers[4],
         .faithful = numbers[5],
+        .interleaved = numbers[5] == 2,
         .vector = !numbers[5],
         .named_barriers = 256,
         .skipped_passes = numbers[6],

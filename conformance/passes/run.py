@@ -8,7 +8,7 @@ Comments in the module may describe the variant:
     ; local=16,4    the local size; without it, 64
     ; width=0       the lanes in a sub-group, or 0 to let the passes choose; without it, 8
     ; large=1       objects may have 2 GB or more
-    ; faithful=1    the variant is for the checkers, and so for the interpreter
+    ; faithful=1    the variant is for the checkers, and so for the interpreter; 2 interleaves too
 
 Every pass must have tests, and one of them must fail when an optional pass is turned off.
 """

@@ -210,10 +210,9 @@ static void turns_grow_while_all_is_quiet_but_stay_finite(void **state)
 }
 
 /* The lanes of each entry that runs, in a spin of 64 rounds. */
-static void spin(uint64_t seed, struct choice_tape *tape, uint64_t schedule[64])
+static void spin(uint64_t seed, uint64_t schedule[64])
 {
     turns = turns_from_seed(seed);
-    turns.choices.tape = tape;
     for (unsigned round = 0; round < 64; round++) {
         turns_wake(&turns, &group, 0, 2 * WIDTH, true);
         schedule[round] = 0;
@@ -224,16 +223,14 @@ static void spin(uint64_t seed, struct choice_tape *tape, uint64_t schedule[64])
     }
 }
 
-static void a_tape_repeats_a_schedule_whatever_the_seed(void **state)
+static void a_seed_repeats_a_schedule(void **state)
 {
     (void)state;
-    uint64_t values[1024], first[64], other[64], replayed[64];
-    struct choice_tape tape = {values, .room = COUNT_OF(values)};
-    spin(1, NULL, first);
-    spin(2, &tape, first);
-    spin(3, NULL, other);
-    tape = (struct choice_tape){values, COUNT_OF(values), .given = tape.used};
-    spin(3, &tape, replayed);
+    uint64_t first[64], other[64], replayed[64];
+    spin(1, first);
+    spin(2, first);
+    spin(3, other);
+    spin(2, replayed);
     assert_memory_not_equal(first, other, sizeof(first));
     assert_memory_equal(first, replayed, sizeof(first));
 }
@@ -251,7 +248,7 @@ int main(void)
         FRESH(lanes_that_spin_in_step_are_split_and_merge_again),
         FRESH(turns_shrink_while_nothing_changes_and_grow_back),
         FRESH(turns_grow_while_all_is_quiet_but_stay_finite),
-        FRESH(a_tape_repeats_a_schedule_whatever_the_seed),
+        FRESH(a_seed_repeats_a_schedule),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

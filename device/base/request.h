@@ -33,8 +33,9 @@ struct kernel_code {
 enum memory_flag {
     MEMORY_READ_ONLY = 1,
     MEMORY_WRITE_ONLY = 2,
-    MEMORY_MAPPED = 4,    /* the host has it mapped */
-    MEMORY_HOST_SEES = 8, /* the host may write it while the launch runs */
+    MEMORY_MAPPED = 4,      /* the host has it mapped */
+    MEMORY_HOST_SEES = 8,   /* the host may write it while the launch runs */
+    MEMORY_HOST_SYNCS = 16, /* and has asked for atomics on it */
 };
 
 /* A buffer, image or shared allocation that the launch can reach. */
@@ -56,6 +57,8 @@ enum host_state {
 struct launch_request {
     const struct kernel_code *code;
     const struct kernel_code *screening_code; /* may be NULL; see device/check/screen.h */
+    /* For --portability: the same variant at 8, 16, 32 and 64 lanes, where it can be had. */
+    const struct kernel_code *code_by_width[4];
     struct occasion occasion;
     struct range range;
     const uint64_t *arguments;   /* see enum ir_parameter_kind */

@@ -128,7 +128,7 @@ static void note_signal(struct group_barriers *group, struct phase *phase,
                         const struct core_event *event)
 {
     uint32_t first = event->lanes.base + first_lane(event->lanes.mask);
-    const struct ir_op *call = signalling_op(group->launch->check, group->place, event);
+    const struct ir_op *call = signalling_op(group->launch->check->module, group->place, event);
     if (!phase->call) {
         phase->call = call;
         phase->iterations = iterations_at(group, call, first);

@@ -109,12 +109,12 @@ static inline unsigned first_lane(uint64_t lanes)
 
 /* The op that sent a signal. One that was held goes out while another op is in hand, but its lanes
  * still stand after their own. */
-static inline const struct ir_op *signalling_op(const struct check *check,
+static inline const struct ir_op *signalling_op(const struct ir_module *module,
                                                 const struct group_place *group,
                                                 const struct core_event *signal)
 {
     uint32_t item = signal->lanes.base + first_lane(signal->lanes.mask);
-    return check->module->ops[table_find(&group->scheduler->table, item) - 1];
+    return module->ops[table_find(&group->scheduler->table, item) - 1];
 }
 
 /* The events of an IR_NOTE_COPY_WAIT, as far as they lie inside their variable. */

@@ -30,7 +30,10 @@ void note_handovers(struct group_races *group, const struct step *step,
             if (!group->reads)
                 group->reads = ARENA_NEW(&group->order.arena, struct handover, check->items + 1);
             last->read = step->op;
-            group->reads[step->lanes.base + lane] = group->reads[check->items] = *last;
+            struct handover *own = &group->reads[step->lanes.base + lane];
+            *own = *last;
+            own->write = launch->order.stale_source ?: last->write;
+            group->reads[check->items] = *own;
         }
         if (wrote >> lane & 1 && alters(step, lane))
             *last = (struct handover){address, target->object, .write = step->op};
@@ -147,6 +150,7 @@ static const char *what_it_needs(struct report *report, const struct race *race,
 void report_cure(struct report *report, const struct race *race)
 {
     const struct lack *lacks = race->cure.lacks;
+    report->has_cure = true;
     for (unsigned i = 0; i < 2; i++) {
         if (!lacks[i].op || (i && lacks[0].op == lacks[1].op && lacks[0].what == lacks[1].what))
             continue;

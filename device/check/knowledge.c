@@ -216,6 +216,15 @@ bool knows(struct knowledge_store *store, const struct knowledge *knowledge, uin
     return guesses;
 }
 
+uint32_t known_time(const struct knowledge *node, uint64_t agent)
+{
+    uint32_t time = 0;
+    for (; node && has_agent(node, agent) && time < node->latest;
+         node = node->level ? node->halves[half_for(node, agent)] : NULL)
+        time = node->time > time ? node->time : time;
+    return time;
+}
+
 uint32_t knowledge_serial(const struct knowledge *knowledge)
 {
     return knowledge ? knowledge->serial : 0;

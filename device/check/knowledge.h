@@ -47,5 +47,8 @@ void know_only(struct knowledge_store *store, struct knowledge **into, struct kn
 bool knows(struct knowledge_store *store, const struct knowledge *knowledge, uint64_t agent,
            uint64_t time);
 
+/* The time before which it knows of the agent, in a store that is not rationed. */
+uint32_t known_time(const struct knowledge *knowledge, uint64_t agent);
+
 /* A number that no other knowledge of the store has had, or else 0. */
 uint32_t knowledge_serial(const struct knowledge *knowledge);

@@ -5,11 +5,16 @@
 
 enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
 
-unsigned fenced_domains(const struct order *order, const struct ir_op *op)
+unsigned named_domains(const struct ir_op *op)
 {
     unsigned flags = IR_ATOMIC_WHAT(op->immediate);
-    return order->domains & (((flags & FENCE_LOCAL) != 0) << DOMAIN_LOCAL |
-                             ((flags & (FENCE_GLOBAL | FENCE_IMAGE)) != 0) << DOMAIN_GLOBAL);
+    return ((flags & FENCE_LOCAL) != 0) << DOMAIN_LOCAL |
+           ((flags & (FENCE_GLOBAL | FENCE_IMAGE)) != 0) << DOMAIN_GLOBAL;
+}
+
+unsigned fenced_domains(const struct order *order, const struct ir_op *op)
+{
+    return order->domains & named_domains(op);
 }
 
 int level_of(const struct ir_op *op)
@@ -34,7 +39,7 @@ bool has_no_order(const struct ir_op *op)
            (op->code == IR_ATOMIC && IR_ATOMIC_ORDER(op->immediate) == IR_NO_ORDER);
 }
 
-static bool has_acquire_order(const struct ir_op *op)
+bool has_acquire_order(const struct ir_op *op)
 {
     enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
     return has_no_order(op) ? op->code != IR_STORE : order != IR_RELAXED && order != IR_RELEASE;

@@ -15,6 +15,21 @@ enum domain { DOMAIN_LOCAL, DOMAIN_GLOBAL, DOMAIN_COUNT };
 /* The scopes within which work-items can synchronise, narrowest first. */
 enum level { LEVEL_SUB_GROUP, LEVEL_GROUP, LEVEL_DEVICE, LEVEL_COUNT };
 
+/* Under weak memory each write keeps what was released through it, in one of these for each level.
+ */
+struct release {
+    uint64_t within; /* which sub-group or work-group it is for; 0 while it is empty */
+    struct knowledge *order[DOMAIN_COUNT], *view[DOMAIN_COUNT];
+};
+
+#define WITHIN_SEVERAL UINT64_MAX
+
+/* The release at that level, for the step's work-items to take from, or NULL; and to add to. */
+struct release *release_to_acquire(struct release *releases, enum level level,
+                                   const struct step *step);
+struct release *release_to_add_to(struct release *releases, enum level level,
+                                  const struct step *step);
+
 struct order {
     struct check *check;
     unsigned item_bits; /* an agent is a work-group's index, then these bits of a linear local ID */
@@ -30,6 +45,11 @@ struct order {
     bool has_acquires;         /* by atomics or fences; without any, releases mean nothing */
     bool has_relaxed_reads, has_fences;
     unsigned levels; /* a bit for each that some atomic or fence has */
+
+    /* If weak memory has carried out the access in hand, the releases of the write that it read,
+     * and of the one that it made. */
+    struct release *read, *written;
+    const struct ir_op *stale_source; /* that made the former, unless it is the newest */
 };
 
 /* One work-group's side of a domain. The arrays are by work-item, and hold what they point at. */
@@ -85,6 +105,7 @@ static inline const char *fence_flag_name(enum domain domain)
 }
 
 /* The domains that the flags of a fence or barrier name. */
+unsigned named_domains(const struct ir_op *op);
 unsigned fenced_domains(const struct order *order, const struct ir_op *op);
 /* -1 for a work-item's own scope. */
 int level_of(const struct ir_op *op);
@@ -92,6 +113,7 @@ bool is_fence(const struct ir_op *op);
 /* A volatile access or an atomic of OpenCL 1.x. It acquires at device scope, and releases what a
  * fence or a barrier before it has fenced. */
 bool has_no_order(const struct ir_op *op);
+bool has_acquire_order(const struct ir_op *op);
 bool op_acquires(const struct order *order, const struct ir_op *op);
 bool op_releases(const struct ir_op *op);
 

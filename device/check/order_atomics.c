@@ -22,6 +22,27 @@ static unsigned levels_within(const struct order *order, const struct ir_op *op)
     return order->levels & ((1u << (level_of(op) + 1)) - 1);
 }
 
+static uint64_t instance_of(enum level level, const struct step *step)
+{
+    uint64_t group = level == LEVEL_DEVICE ? 0 : step->group->index;
+    return 1 + group * MAX_SUB_GROUPS + (level == LEVEL_SUB_GROUP ? step->sub_group : 0);
+}
+
+struct release *release_to_acquire(struct release *releases, enum level level,
+                                   const struct step *step)
+{
+    uint64_t within = releases[level].within;
+    return within == instance_of(level, step) || within == WITHIN_SEVERAL ? &releases[level] : NULL;
+}
+
+struct release *release_to_add_to(struct release *releases, enum level level,
+                                  const struct step *step)
+{
+    uint64_t *within = &releases[level].within, own = instance_of(level, step);
+    *within = !*within || *within == own ? own : WITHIN_SEVERAL;
+    return &releases[level];
+}
+
 static struct knowledge **kept_by_object(const struct exchange *exchange, enum level level)
 {
     if (exchange->published && exchange->domain == DOMAIN_GLOBAL && level == LEVEL_DEVICE)
@@ -46,15 +67,24 @@ static struct knowledge **by_item(struct group_order *group, enum domain domain,
     return &(*array)[item];
 }
 
-static void read_object(const struct exchange *exchange)
+static struct knowledge *to_acquire(const struct exchange *exchange, enum level level)
+{
+    struct release *read = exchange->group->launch->read;
+    if (!read)
+        return *kept_by_object(exchange, level);
+    read = release_to_acquire(read, level, exchange->step);
+    return read ? read->order[exchange->domain] : NULL;
+}
+
+static void read_object(const struct exchange *exchange, bool has_failed)
 {
     struct group_order *group = exchange->group;
     struct order *order = group->launch;
     const struct ir_op *op = exchange->step->op;
-    bool acquires = op_acquires(order, op);
+    bool acquires = op_acquires(order, op) && !(has_failed && op->flags & IR_FAILS_RELAXED);
     struct outlook *outlook = &group->outlooks[exchange->domain];
     EACH_LANE (level, acquires || order->has_fences ? levels_within(order, op) : 0) {
-        struct knowledge *kept = *kept_by_object(exchange, level);
+        struct knowledge *kept = to_acquire(exchange, level);
         if (acquires)
             item_learns(group, exchange->domain, exchange->item, kept);
         else if (kept)
@@ -76,8 +106,11 @@ static void write_object(const struct exchange *exchange, bool is_store)
             op_releases(op) || (has_no_order(op) && (outlook->barrier_time || outlook->knows_any));
         if (!tells && !(fenced && fenced[exchange->item]))
             continue;
-        struct knowledge **kept = kept_by_object(exchange, level);
-        if (is_store)
+        struct release *written = group->launch->written;
+        struct knowledge **kept =
+            written ? &release_to_add_to(written, level, exchange->step)->order[exchange->domain]
+                    : kept_by_object(exchange, level);
+        if (is_store && !written)
             know_only(store, kept, NULL);
         if (tells)
             lanes_tell(group, exchange->domain, one_item(exchange->item), op_releases(op), kept);
@@ -111,12 +144,13 @@ void order_access(struct group_order *group, const struct step *step, unsigned l
     const struct ir_op *op = step->op;
     bool is_store = op->code == IR_STORE ||
                     (op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE);
+    bool has_failed = !wrote;
     wrote = wrote && !is_another_poll(group, step, lane);
     EACH_DOMAIN (domain, group->launch->domains) {
         struct exchange exchange = {
             group, step, domain, step->lanes.base + lane, operand_values(step, 0)[lane], published};
         if (!is_store)
-            read_object(&exchange);
+            read_object(&exchange, has_failed);
         if (wrote)
             write_object(&exchange, is_store);
     }

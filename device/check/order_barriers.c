@@ -149,7 +149,7 @@ static void release_group(struct group_order *group, const struct core_event *ev
 
 static void hear_signal(struct group_order *group, const struct core_event *event)
 {
-    const struct ir_op *call = signalling_op(group->launch->check, group->place, event);
+    const struct ir_op *call = signalling_op(group->launch->check->module, group->place, event);
     if (!orders_memory(call))
         return;
     if (order_cares_for(group->launch, call))

@@ -30,11 +30,6 @@ struct screen {
          object < (screen)->cells.objects + IR_GUARDED_OBJECTS; object++) \
         if (object->memory && object->kinds)
 
-void screens_init(struct screens *screens)
-{
-    *screens = (struct screens){PTHREAD_RWLOCK_INITIALIZER, .turn = PTHREAD_MUTEX_INITIALIZER};
-}
-
 enum screening screening_for(const struct options *options)
 {
     unsigned checks = options->check & CHECKS_OF_KERNELS;
@@ -316,14 +311,9 @@ bool screen_launch(struct screens *screens, const struct launch *checked,
     launch.module = screen.code->module;
     launch.screen = &screen.cells.hooks;
 
-    /* A launch that is under way may be waiting for this one. */
-    pthread_mutex_lock(&screens->turn);
-    uint64_t deadline = clock_now() + LONGEST_WAIT;
-    struct timespec until = {deadline / SECONDS, deadline % SECONDS};
-    bool is_alone = !pthread_rwlock_clockwrlock(&screens->commands, CLOCK_MONOTONIC, &until);
-    bool is_clean = is_alone && run_alone(screens, &screen, &launch, run, context);
-    if (is_alone)
-        pthread_rwlock_unlock(&screens->commands);
-    pthread_mutex_unlock(&screens->turn);
+    if (!solitude_enter(screens->solitude, LONGEST_WAIT))
+        return false;
+    bool is_clean = run_alone(screens, &screen, &launch, run, context);
+    solitude_leave(screens->solitude);
     return is_clean;
 }

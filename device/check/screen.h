@@ -7,25 +7,19 @@
 #pragma once
 
 #include "device/base/request.h"
+#include "device/check/solitude.h"
 #include "device/options/options.h"
-
-#include <pthread.h>
 
 struct launch;
 
 /* What a device keeps for its screens. */
 struct screens {
-    /* Memory that may be put back must have no other writer. So a screen has this to itself, and
-     * every other command shares it. */
-    pthread_rwlock_t commands;
-    pthread_mutex_t turn;
+    struct solitude *solitude; /* which guards the rest */
     struct scratch_pages {
         char *start;
         size_t size;
     } copies; /* kept, since fresh pages cost more than the copy */
 };
-
-void screens_init(struct screens *screens);
 
 /* SCREENS_NOTHING if the options ask for what only the interpreter does. */
 enum screening screening_for(const struct options *options);

@@ -17,7 +17,10 @@ enum core_event_kind {
     CORE_STALL,   /* `lanes` cannot go on after `op`, because of `barrier` */
     CORE_GATHER,  /* `lanes` wait for `others` at the gather op `op` */
     CORE_GIVE_UP, /* `lanes` give up their turn at `op` */
+    CORE_HOLD,    /* a schedule holds `lanes` back at `op` */
     CORE_RETURN,  /* `lanes` return */
+
+    CORE_STALE, /* under weak memory, the access `op` of `lanes` passes over the newest write */
 
     /* The gateway's, about `barrier` and one `phase` of it. Phases are counted from 0. */
     CORE_JOIN,    /* `items` become members */

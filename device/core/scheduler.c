@@ -58,8 +58,6 @@ bool scheduler_take_from(struct scheduler *scheduler, uint32_t sub_group, struct
 static bool take_by_policy(struct scheduler *scheduler, struct entry *entry)
 {
     uint32_t count = scheduler->table.sub_groups, first = scheduler->sub_group;
-    if (scheduler->policy.rules->mixes_sub_groups)
-        first = (uint32_t)choose(scheduler->policy.choices, count);
     for (uint32_t i = 0; i < count; i++)
         if (scheduler_take_from(scheduler, (first + i) % count, entry))
             return true;
@@ -135,6 +133,15 @@ void scheduler_rest(struct scheduler *scheduler, struct entry entry, bool with_s
     ANNOUNCE(&scheduler->listener, .kind = CORE_GIVE_UP, .lanes = lanes);
 }
 
+void scheduler_hold(struct scheduler *scheduler, struct entry entry)
+{
+    struct lanes lanes = table_lanes(&scheduler->table, entry);
+    table_add(&scheduler->table, entry);
+    item_set_add(&scheduler->table.resting, lanes);
+    scheduler->listener.op = entry.next - 1;
+    ANNOUNCE(&scheduler->listener, .kind = CORE_HOLD, .lanes = lanes);
+}
+
 static bool call_gateway(struct scheduler *scheduler, const struct gateway_call *call,
                          struct lanes lanes)
 {
@@ -198,9 +205,8 @@ bool scheduler_call(struct scheduler *scheduler, struct entry entry, const struc
     struct gateway_call call = {
         .action = info->action, .barrier.bank = info->bank, .counted = info->traits & COUNTED};
     const struct policy_rules *rules = scheduler->policy.rules;
-    bool reaches_gateway =
-        !rules || !rules->reaches_gateway ||
-        rules->reaches_gateway(&scheduler->policy, &scheduler->table, entry.sub_group, op);
+    bool reaches_gateway = !rules || rules->reaches_gateway(&scheduler->policy, &scheduler->table,
+                                                            entry.sub_group, op);
     table_add(&scheduler->table, entry);
     scheduler->listener.op = op->id;
     if (!reaches_gateway) {

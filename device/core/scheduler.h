@@ -45,8 +45,6 @@ void scheduler_take_all(struct scheduler *scheduler);
 static inline uint32_t scheduler_rival(const struct scheduler *scheduler, uint32_t sub_group)
 {
     const struct divergence_table *table = &scheduler->table;
-    if (scheduler->policy.cuts_short)
-        return 0;
     return table->counts[sub_group] ? table_lowest_ready(table, sub_group).next : NOWHERE;
 }
 
@@ -58,6 +56,8 @@ void scheduler_split(struct scheduler *scheduler, uint32_t op, struct entry take
 /* The entry has used up its turn, and rests until it is woken; if asked, so does all that is ready
  * in its sub-group. */
 void scheduler_rest(struct scheduler *scheduler, struct entry entry, bool with_sub_group);
+/* A schedule holds the entry back. It rests too. */
+void scheduler_hold(struct scheduler *scheduler, struct entry entry);
 /* Those of the lanes that are resting become ready. */
 void scheduler_wake(struct scheduler *scheduler, struct lanes lanes);
 

@@ -50,6 +50,6 @@ static bool is_gathered(const struct policy *policy, const struct divergence_tab
 
 struct policy stack_policy(const struct ir_module *module)
 {
-    static const struct policy_rules rules = {choose_top, is_gathered, false};
+    static const struct policy_rules rules = {choose_top, is_gathered};
     return (struct policy){&rules, module->ops, .past_barriers = past_barriers(module)};
 }

@@ -18,7 +18,8 @@ struct observed_launch {
     const struct ir_module *module;
     const struct options *options;
     const struct slots *slots;
-    uint32_t cores; /* the most host threads that will run it */
+    struct schedule *schedule; /* NULL unless its work-items are interleaved */
+    uint32_t cores;            /* the most host threads that will run it */
     /* Lasts until the last end_launch. When memory runs out it jumps out of the hook and fails the
      * launch. After begin_launch it is only for observers that need one core, and for no end hook.
      */
@@ -36,7 +37,7 @@ struct step {
     struct values values; /* for values_of: the op's operands, and its result afterwards */
 };
 
-enum hook { HOOK_BEFORE_OP, HOOK_ACCESS, HOOK_AFTER_OP, HOOK_EDGE, HOOK_COUNT };
+enum hook { HOOK_BEFORE_OP, HOOK_ACCESS, HOOK_AFTER_OP, HOOK_EDGE, HOOK_TAKE_OVER, HOOK_COUNT };
 
 struct observer {
     /* Whether the options ask for it. If any is, all kernels are interpreted. */
@@ -63,6 +64,10 @@ struct observer {
     /* After before_op, for a load, store or atomic. Returns the lanes that may carry it out; the
      * others read zeros. The next observer's step has only those lanes. */
     uint64_t (*access)(void *group_state, const struct step *step);
+    /* For a pause op, hands some lanes to the scheduler and returns the others. For an access,
+     * which then runs a lane at a time, carries it out and returns whether it altered memory. Only
+     * one observer may ask for an op. */
+    uint64_t (*take_over)(void *group_state, const struct step *step);
     /* Not called for stall points and control ops. */
     void (*after_op)(void *group_state, const struct step *step);
     /* The step's lanes go from its control op to `to`. The phis there are about to take their

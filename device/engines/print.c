@@ -206,6 +206,8 @@ static void write_out(const char *text, size_t length)
 static void collect(struct printer *printer, const char *text, size_t length)
 {
     size_t size = printer->size;
+    if (!size)
+        return;
     pthread_mutex_lock(&printer->lock);
     if (!printer->text)
         printer->text = malloc(size);

@@ -14,7 +14,7 @@ int64_t format_print(char *text, size_t size, const char *format, const void *ar
  * or the device's buffer is full. */
 struct printer {
     pthread_mutex_t lock;
-    size_t size; /* of the buffer */
+    size_t size; /* of the buffer; with 0, all is thrown away */
     char *text;
     size_t length;
 };

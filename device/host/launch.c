@@ -11,14 +11,14 @@ void host_init(struct host *host, uint32_t threads)
     workers_init(&host->workers, threads - 1);
 }
 
-/* One core can count the resident work-groups, repeat a random schedule, and prove a livelock. */
+/* One core can count the resident work-groups, and prove a livelock. */
 static void choose_policy_and_cores(struct launch *launch)
 {
-    unsigned kind = launch->options->scheduler;
-    if (kind != POLICY_SWITCHING)
-        launch->policy = (kind == POLICY_STACK ? stack_policy : random_policy)(launch->module);
-    bool needs_one_core = launch->options->resident_groups || kind == POLICY_RANDOM ||
-                          (kind == POLICY_STACK && launch_may_spin(launch));
+    bool has_stack = launch->options->scheduler == POLICY_STACK;
+    if (has_stack)
+        launch->policy = stack_policy(launch->module);
+    bool needs_one_core =
+        launch->options->resident_groups || (has_stack && launch_may_spin(launch));
     uint32_t cores = needs_one_core ? 1 : launch->limits->cores;
     launch->cores = launch->group_count < cores ? launch->group_count : cores;
 }

@@ -9,6 +9,8 @@
 #include "device/model/issue.h"
 #include "device/model/meter.h"
 
+#include <inttypes.h>
+
 enum {
     /* The cycles that a core may run ahead of the others. Only spins can tell. */
     LEAD_WITH_SPINS = 64,
@@ -252,7 +254,7 @@ void run_timed(void *state, struct residency *residency)
     for (uint32_t i = 0; i < device.core_count; i++)
         device.cores[i].vacancies = timing->groups_per_core;
 
-    struct meter meter = meter_start(launch->module->signature.name, launch->group_count);
+    struct meter meter = meter_start(launch->module->signature.name);
     while (!launch_is_interrupted(launch)) {
         struct modelled_core *core = earliest_core(&device);
         uint64_t now = core->next_cycle;
@@ -266,7 +268,9 @@ void run_timed(void *state, struct residency *residency)
             run_core(&device, core);
         if (device.resident_count && device.issuing.rotation.rested == device.resident_count)
             end_rotation(&device, now);
-        meter_show(&meter, device.finished_groups, now);
+        if (meter_is_due(&meter))
+            meter_show(&meter, "%" PRIu64 " of %" PRIu64 " work-groups, cycle %" PRIu64,
+                       device.finished_groups, launch->group_count, now);
     }
     meter_stop(&meter);
     for (struct modelled_core *core = device.cores; core < device.cores + device.core_count; core++)

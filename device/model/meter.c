@@ -3,7 +3,7 @@
 
 #include "device/base/clock.h"
 
-#include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,19 +11,24 @@
 #define DELAY (200 * MILLISECONDS)
 #define ERASE "\033[K"
 
-struct meter meter_start(const char *kernel, uint64_t groups)
+struct meter meter_start(const char *kernel)
 {
-    return (struct meter){kernel, groups,
-                          .due = isatty(STDERR_FILENO) ? clock_now() + FIRST_DELAY : 0};
+    return (struct meter){kernel, .due = isatty(STDERR_FILENO) ? clock_now() + FIRST_DELAY : 0};
 }
 
-void meter_show(struct meter *meter, uint64_t finished_groups, uint64_t cycles)
+bool meter_is_due(const struct meter *meter)
 {
-    if (!meter->due || clock_now() < meter->due)
-        return;
-    fprintf(stderr,
-            "heddle: %.20s: %" PRIu64 " of %" PRIu64 " work-groups, cycle %" PRIu64 ERASE "\r",
-            meter->kernel, finished_groups, meter->groups, cycles);
+    return meter->due && clock_now() >= meter->due;
+}
+
+void meter_show(struct meter *meter, const char *format, ...)
+{
+    char text[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "heddle: %.20s: %s" ERASE "\r", meter->kernel, text);
     meter->due = clock_now() + DELAY;
     meter->is_shown = true;
 }

@@ -1,4 +1,4 @@
-/* A line on the terminal that tells how far a long timed launch has come. */
+/* A line on the terminal that tells how far a long timed or explored launch has come. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,11 +6,11 @@
 
 struct meter {
     const char *kernel;
-    uint64_t groups;
     uint64_t due; /* the time of the next line; 0 if standard error is no terminal */
     bool is_shown;
 };
 
-struct meter meter_start(const char *kernel, uint64_t groups);
-void meter_show(struct meter *meter, uint64_t finished_groups, uint64_t cycles);
+struct meter meter_start(const char *kernel);
+bool meter_is_due(const struct meter *meter);
+void meter_show(struct meter *meter, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void meter_stop(const struct meter *meter);

@@ -220,6 +220,15 @@ static void hear(void *state, const struct core_event *event)
     case CORE_GIVE_UP:
         tell_of_stall(chapter, event, "at the end of a turn");
         break;
+    case CORE_HOLD:
+        tell_of_stall(chapter, event, "held back while others run");
+        break;
+    case CORE_STALE:
+        tell(chapter, "stale", event,
+             report_phrase(phrases, "%s passes over the newest write",
+                           report_lanes(phrases, event->lanes)));
+        chapter->owes_state = false;
+        break;
     case CORE_RELEASE:
         tell(chapter, "release", event,
              report_phrase(phrases, "%s frees %s", report_barrier(phrases, event->barrier),

@@ -248,6 +248,8 @@ static void start_entry(struct timed_group *group, uint32_t sub_group, struct la
         wait_for(timing, runner, (struct cell){end, line, STALL_SWITCH});
     }
     runner->lanes = lanes.mask;
+    if (timing->follows_schedule)
+        wait_for(timing, runner, (struct cell){timing->cycles, line, STALL_SWITCH});
 
     uint64_t idle_since = runner->clock;
     const struct trip *trip = end_trips(group, sub_group, lanes.mask);
@@ -336,6 +338,8 @@ static bool begin_group(void *launch_state, const struct group_place *place, voi
             .trips.items = (void *)(room + cell_bytes),
         };
     group->trace = timing->trace ? trace_begin_group(timing->trace, place) : NULL;
+    if (timing->follows_schedule)
+        timing_place(group, place->index % timing->description->cores, 0, timing->cycles);
     timing->groups++;
     return true;
 }
@@ -374,6 +378,7 @@ static bool begin_launch(const struct observed_launch *launch, void **state)
     struct timing *timing = ARENA_NEW(arena, struct timing, 1);
     timing->launch = launch;
     timing->description = core;
+    timing->follows_schedule = launch->schedule != NULL;
     timing->costs = find_costs(launch);
     timing->issue_cycles = (uint32_t)later(launch->module->width / core->engine_lanes, 1);
     timing->cores = ARENA_NEW(arena, struct timed_core, core->cores);

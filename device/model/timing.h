@@ -55,6 +55,8 @@ struct timing {
     uint32_t sub_groups;   /* of a whole work-group */
     uint32_t groups_per_core;
     bool is_bound_by_local_memory;
+    bool
+        follows_schedule; /* which runs one entry at a time, and not in the order of their cycles */
     struct timed_core *cores;
     struct trace_launch *trace; /* may be NULL */
 

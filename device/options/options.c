@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -99,6 +100,10 @@ static uint64_t most_of(const struct option_row *row)
 
 static bool parse_number(const struct option_row *row, const char *text, uint64_t *field)
 {
+    if (row->bare && !isdigit((unsigned char)*text) && !strcmp(text, row->bare)) {
+        *field = OPTION_AUTOMATIC;
+        return true;
+    }
     if (!isdigit((unsigned char)*text) || (row->values && position_in(row->values, text) < 0))
         return false;
     char *end;
@@ -196,14 +201,56 @@ static void read_initial(struct options *options, const struct option_row *row)
     option_parse(row, text, options, &expected);
 }
 
+static void refuse(struct options *options, const char *reason)
+{
+    if (!*options->error)
+        snprintf(options->error, sizeof(options->error), "%s", reason);
+}
+
+/* What --explore, --replay and --memory-model imply. */
+static void read_search(struct options *options)
+{
+    if (options->portability && !options->explore)
+        options->explore = OPTION_AUTOMATIC;
+    if (options->replay && !replay_parse(&options->copies, options->replay, &options->replayed)) {
+        refuse(options, "--replay expects a schedule as a report gives it, such as sum:1:h0.2.1");
+        options->replay = NULL;
+    }
+    if (options->replay && options->explore) {
+        refuse(options, "--replay runs one schedule, and takes the place of --explore");
+        options->replay = NULL;
+    }
+    bool searches = options->explore || options->replay;
+    if (options->memory_model == UINT_MAX)
+        options->memory_model = searches ? MODEL_WEAK : MODEL_STRONG;
+    if (searches && !(options->check & CHECKS_OF_KERNELS))
+        options->check |=
+            CHECK_BOUNDS | CHECK_RACES | CHECK_UNINITIALIZED | CHECK_BARRIERS | CHECK_API;
+    if (options->scheduler == POLICY_STACK && (searches || options->memory_model == MODEL_WEAK)) {
+        refuse(options,
+               "--scheduler stack cannot interleave work-items, as --explore, --replay and "
+               "weak memory need; --portability tries it too");
+        options->scheduler = POLICY_SWITCHING;
+    }
+    if (options->memory_model == MODEL_WEAK && !searches)
+        options->scheduler = POLICY_RANDOM;
+}
+
+bool options_interleave(const struct options *options)
+{
+    return options->explore || options->replay || options->scheduler == POLICY_RANDOM;
+}
+
 void options_read(struct options *options)
 {
+    options->memory_model = UINT_MAX;
     for (const struct option_row *row = option_rows; row < option_rows + option_count; row++) {
         read_initial(options, row);
         read_text(options, row, secure_getenv(row->variable));
     }
     model_read(options);
     suppressions_read(options);
+    read_search(options);
 }
 
 bool kernel_is_checked(const struct options *options, const char *name)

@@ -4,13 +4,15 @@
 #include "compiler/base/arena.h"
 #include "compiler/target/target.h"
 #include "device/options/description.h"
+#include "device/options/replay.h"
 #include "device/options/suppressions.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* `instruction_set` is for target_for, and `scheduler` is an enum policy_kind. */
+/* `instruction_set` is for target_for. */
+enum { POLICY_SWITCHING, POLICY_RANDOM, POLICY_STACK };
 enum { ENGINE_VECTOR, ENGINE_INTERPRETER };
 enum { DEVICE_TYPE_GPU, DEVICE_TYPE_CPU };
 enum {
@@ -35,6 +37,10 @@ enum {
     CHECKS_OF_KERNELS = ~(CHECK_API | CHECK_LEAKS),
 };
 enum { LOG_TEXT, LOG_JSON };
+enum { MODEL_STRONG, MODEL_WEAK };
+
+/* Of a NUMBER whose flag alone stands for a word. */
+#define OPTION_AUTOMATIC UINT64_MAX
 
 struct option_texts {
     const char *items[64];
@@ -62,6 +68,7 @@ struct options {
     } traced[64];
     unsigned traced_count;
     const struct suppression *suppressed;
+    struct replay replayed;
 
     /* Empty, or a sentence that names the first wrong value. That option then has its default. */
     char error[1024];
@@ -73,6 +80,9 @@ void options_read(struct options *options);
 
 /* Whether a check of kernels is asked for, and the filter by name lets this one through. */
 bool kernel_is_checked(const struct options *options, const char *name);
+
+/* Whether work-items run under a schedule that may hold them back. */
+bool options_interleave(const struct options *options);
 
 /* The table itself, for the launcher. */
 

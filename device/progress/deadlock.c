@@ -168,7 +168,7 @@ static void pass_judgement(struct residency *residency)
     uint64_t waited = launch->judge->judged_at - launch->judge->polling_since;
     uint32_t periods = periods_of_grace(launch->request, reach);
     bool others_could_write = periods != 1 || launch->activity->begun - launch->activity->ended > 1;
-    if ((reach == REACH_NOBODY || !others_could_write || waited >= GRACE) &&
+    if ((reach == REACH_NOBODY || !others_could_write || waited >= GRACE || launch->is_trial) &&
         end_a_wait(residency, is_proved)) {
         start_afresh(launch);
         return;
@@ -188,7 +188,7 @@ static void pass_judgement(struct residency *residency)
                     launch->activity->begun - launch->activity->ended == launch->activity->stuck;
     bool has_lasted = launch->judge->is_given_up_on && (is_alone || reach == REACH_NOBODY);
     launch->judge->stuck_periods = has_lasted ? launch->judge->stuck_periods + 1 : 0;
-    if (periods && launch->judge->stuck_periods >= periods) {
+    if (launch->is_trial || (periods && launch->judge->stuck_periods >= periods)) {
         if (launch_fail(launch, LAUNCH_FAILED))
             report_spin_deadlock(launch);
         return;
@@ -313,8 +313,8 @@ static void look_for_livelock(struct residency *residency)
         launch->judge->livelocked_since = clock_now();
     launch->judge->livelocked_epoch = epoch(launch);
     uint32_t periods = periods_of_grace(launch->request, reach);
-    if (periods && clock_now() - launch->judge->livelocked_since >= periods * GRACE &&
-        launch_fail(launch, LAUNCH_FAILED))
+    bool has_lasted = periods && clock_now() - launch->judge->livelocked_since >= periods * GRACE;
+    if ((has_lasted || launch->is_trial) && launch_fail(launch, LAUNCH_FAILED))
         report_livelock(launch, residency->groups);
 }
 

@@ -65,7 +65,7 @@ static const struct ir_op *op_of(const struct story *story, uint32_t item)
     const struct ir_op *op = story->launch->module->ops[next];
     bool is_held_up =
         op->previous && ir_is_stall_point(op->previous) && !item_set_has(&table->ready, item);
-    return is_held_up ? op->previous : op;
+    return is_held_up && op->previous->code != IR_PAUSE ? op->previous : op;
 }
 
 static const struct ir_location *location_of(const struct story *story, uint32_t item)
@@ -367,7 +367,7 @@ void fail_at_trap(struct launch *launch, const struct work_group *group, const s
                 lanes.mask & (lanes.mask - 1) ? "the first with " : "",
                 report_id(report, range, first.global_id));
     if (report->last_note)
-        report->last_note->work_item = &first;
+        report->last_note->work_item = arena_copy(&report->arena, &first, sizeof(first));
     report_send(report);
 }
 

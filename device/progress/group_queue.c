@@ -17,8 +17,6 @@ void queue_init(struct group_queue *queue, struct share *shares, const struct la
     uint64_t most = launch->group_count / (cores * CHUNKS_PER_CORE) + 1;
     if (in_order && most > MOST_IN_ORDERED_CHUNK)
         most = MOST_IN_ORDERED_CHUNK;
-    if (launch->options->scheduler == POLICY_RANDOM)
-        most = 1;
     *queue = (struct group_queue){cores, count, most, .shares = shares};
 }
 

@@ -37,6 +37,8 @@ struct launch {
     uint64_t register_bytes, core_bytes; /* that the engine needs, for a work-group and a core */
     const struct observer *const *observers; /* for the interpreter */
     struct screen_hooks *screen;             /* NULL unless this run is only a screen */
+    struct schedule *schedule;               /* NULL unless its work-items are interleaved */
+    bool is_trial; /* one of a search's runs: it prints nothing, and nobody will come to free it */
     struct printer *printer;
 
     struct group_queue *queue;

@@ -62,10 +62,6 @@ static bool claim_chunk(struct residency *residency)
     struct chunk *chunk = &residency->chunk;
     if (!queue_claim(launch->queue, residency->core, chunk))
         return false;
-    if (launch->options->scheduler == POLICY_RANDOM) {
-        chunk->next = shuffled_group(chunk->next, launch->group_count, launch->options->seed);
-        chunk->end = chunk->next + 1;
-    }
     const uint64_t *counts = launch->request->range.group_count;
     chunk->next_id[0] = chunk->next % counts[0];
     chunk->next_id[1] = chunk->next / counts[0] % counts[1];

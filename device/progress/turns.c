@@ -50,8 +50,7 @@ bool turn_end(struct turns *turns, struct turn *turn, bool restless)
  * outlasts this tolerance halves it for the next. Under the stack, no lane runs ahead anyway. */
 static bool keeps_together(struct turns *turns, struct work_group *group, bool useful)
 {
-    const struct policy_rules *rules = group->scheduler.policy.rules;
-    if (!useful || group->restless || (rules && rules->reaches_gateway))
+    if (!useful || group->restless || group->scheduler.policy.rules)
         return false;
     if (group->useful_turns++ < turns->tolerance)
         return true;

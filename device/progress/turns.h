@@ -4,6 +4,7 @@
  * vary, so that no two loops can starve each other by staying in step. */
 #pragma once
 
+#include "device/base/choices.h"
 #include "device/progress/work_group.h"
 
 /* Counted in turn ops. */

@@ -17,6 +17,7 @@ enum launcher_request {
     LAUNCHER_LEND_TRACE,
     LAUNCHER_ADD_PROFILE,
     LAUNCHER_NOTE_MATCH, /* of a pattern of --check-kernel */
+    LAUNCHER_ADD_TALLY,
 };
 
 enum launcher_answer {

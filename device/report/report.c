@@ -201,6 +201,11 @@ void report_write_text(FILE *out, struct report *report, bool coloured)
                      report_phrase(report, "in this call of %s",
                                    at->function ? at->function : "a function"));
     }
+    if (report->replay) {
+        fputs("  to repeat it, run with --replay ", out);
+        write_text(out, report->replay, SIZE_MAX);
+        fputs(" in place of --explore\n", out);
+    }
     write_occasion(out, report);
     if (report->suppression)
         fputs(report->suppression, out);

@@ -34,7 +34,9 @@ struct report {
     const char *summary;
     struct report_note *notes, *last_note;
     struct occasion occasion;
+    const char *replay;      /* the schedule that shows it, for --replay; may be NULL */
     const char *suppression; /* the entry for it, if that is to be shown */
+    bool has_cure;           /* a note says what to change */
     bool is_notice; /* of something that may be no fault: it does not count, or fail the program */
 
     /* Reports with the same site, unless it is 0, are written once in a process and then counted.
@@ -56,6 +58,20 @@ void report_note(struct report *report, const struct ir_location *location, cons
 /* Writes it to the log in one piece, tells the launcher, and frees it. */
 void report_send(struct report *report);
 
+/* Until it is called with NULL, the reports of this thread go to `take` in place of the log. If
+ * that returns true, the report is its own to send or to free. */
+struct report_taker {
+    bool (*take)(struct report_taker *taker, struct report *report);
+};
+void report_divert(struct report_taker *taker);
+
+/* Whether a report with this site has been sent. */
+bool report_site_is_known(uint64_t site);
+
+/* Writes a line that closes the log: this text, or the JSON, which it frees. */
+struct cJSON;
+void report_closing_line(const char *text, struct cJSON *json);
+
 /* Before the first report of the process: the options say where reports go, and in what form. */
 struct options;
 void report_log_open(const struct options *wanted);
@@ -63,7 +79,6 @@ void report_log_open(const struct options *wanted);
 /* The two forms of a report. Each ends with a newline. */
 void report_write_text(FILE *out, struct report *report, bool coloured);
 void report_write_json(FILE *out, struct report *report);
-struct cJSON;
 void report_add_occasion(struct cJSON *object, const struct report *report);
 /* Adds the report to a SARIF file, or with NULL starts the file afresh. Failure sets `errno`. */
 bool sarif_add(const char *path, struct report *report);

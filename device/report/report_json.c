@@ -53,6 +53,7 @@ void report_write_json(FILE *out, struct report *report)
     json_add_text(object, "summary", report->summary);
     cJSON_AddNumberToObject(object, "count", (double)report->count);
     report_add_occasion(object, report);
+    json_add_text(object, "replay", report->replay);
     json_add_text(object, "suppression", report->suppression);
     json_add_text(object, "variable", report->variable);
     if (report->size) {

@@ -5,6 +5,7 @@
 #include "device/report/json.h"
 #include "device/report/launcher_link.h"
 #include "device/report/report.h"
+#include "device/report/tally.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -150,8 +151,39 @@ static void count_and_write(struct report *report)
         tell_launcher_of_report();
 }
 
+static _Thread_local struct report_taker *own_taker;
+
+void report_divert(struct report_taker *taker)
+{
+    own_taker = taker;
+}
+
+bool report_site_is_known(uint64_t site)
+{
+    pthread_mutex_lock(&log_state.lock);
+    bool is_known = map_find(&log_state.sites, (struct map_key){site, 0});
+    pthread_mutex_unlock(&log_state.lock);
+    return is_known;
+}
+
+static void write_line(FILE *out, void *text, bool coloured)
+{
+    (void)coloured;
+    fprintf(out, "%s\n", (const char *)text);
+}
+
+void report_closing_line(const char *text, cJSON *json)
+{
+    char *printed = options->log_format == LOG_JSON ? cJSON_PrintUnformatted(json) : NULL;
+    put(write_line, printed ?: (void *)text);
+    cJSON_free(printed);
+    cJSON_Delete(json);
+}
+
 void report_send(struct report *report)
 {
+    if (own_taker && own_taker->take(own_taker, report))
+        return;
     report->count += !report->count;
     if (!report->kernel && !report->notes)
         report->site = XXH3_64bits(report->summary, strlen(report->summary));
@@ -221,6 +253,8 @@ __attribute__((destructor(101))) static void write_totals(void)
     if (log_state.errors && (options->check || sites_left_out()))
         put(options->log_format == LOG_JSON ? write_totals_as_json : write_totals_as_text, NULL);
     pthread_mutex_unlock(&log_state.lock);
+    if (options && !has_launcher())
+        tally_write(options);
 }
 
 static void forget_reports(void)

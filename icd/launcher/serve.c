@@ -4,6 +4,7 @@
 #include "device/model/trace_file.h"
 #include "device/report/kernel_filter.h"
 #include "device/report/launcher_link.h"
+#include "device/report/tally.h"
 #include "icd/launcher/launcher.h"
 
 #include <errno.h>
@@ -81,6 +82,10 @@ static enum launcher_answer decide(enum launcher_request request, struct bytes d
         return LAUNCHER_AGREES;
     case LAUNCHER_ADD_PROFILE:
         return profile_add_record(details);
+    case LAUNCHER_ADD_TALLY:
+        if (details.size == sizeof(struct tally))
+            tally_add(details.data);
+        return LAUNCHER_AGREES;
     case LAUNCHER_NOTE_MATCH:
         filter_note_match(options, details.data);
         return LAUNCHER_AGREES;
@@ -164,5 +169,7 @@ bool finish_serving(void)
     if (was_reported)
         tell_launcher_of_report();
     bool has_trace = trace_file_finish(), has_profile = profile_finish();
-    return filter_finish(options) && !was_reported && has_trace && has_profile;
+    bool was_all_found = filter_finish(options);
+    was_all_found &= tally_finish(options);
+    return was_all_found && !was_reported && has_trace && has_profile;
 }

@@ -92,7 +92,9 @@ static memory_order covering(memory_order success, memory_order failure)
     {                                                                                             \
         memory_order order = covering(success, failure);                                          \
         U wanted = AS(U, *expected);                                                              \
-        U found = __heddle_atomic(AS_ASKED(IR_ATOMIC_COMPARE_EXCHANGE), p, wanted, AS(U, value)); \
+        uint how = AS_ASKED(IR_ATOMIC_COMPARE_EXCHANGE) |                                         \
+                   (failure == memory_order_relaxed ? IR_RELAXED_FAILURE : 0);                    \
+        U found = __heddle_atomic(how, p, wanted, AS(U, value));                                  \
         if (found != wanted)                                                                      \
             *expected = AS(T, found);                                                             \
         return found == wanted;                                                                   \

@@ -86,6 +86,8 @@ static struct value import_op(struct importer *importer, LLVMValueRef call, enum
     for (unsigned i = 1; i < count; i++)
         operands[i - 1] = scalar_operand(importer, call, i);
 
+    bool fails_relaxed = code == IR_ATOMIC && immediate & IR_RELAXED_FAILURE;
+    immediate ^= fails_relaxed ? IR_RELAXED_FAILURE : 0;
     if (code == IR_ATOMIC && !value.count && count > 2)
         ir_emit(&importer->builder, code, operands[1]->type, immediate, count - 1, operands);
     else if (!value.count)
@@ -93,6 +95,8 @@ static struct value import_op(struct importer *importer, LLVMValueRef call, enum
     for (unsigned i = 0; i < value.count; i++)
         value.parts[i] =
             ir_emit(&importer->builder, code, value.types[i].type, immediate, count - 1, operands);
+    if (fails_relaxed && value.count)
+        value.parts[0]->flags |= IR_FAILS_RELAXED;
     return value;
 }
 

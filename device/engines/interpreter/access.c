@@ -40,6 +40,13 @@ KERNEL_MEMORY static void store(const uint64_t *pointers, uint64_t offset, unsig
     WITH_UNIT(bytes, EACH_LANE (lane, lanes) UNIT_AT(pointers[lane] + offset) = (unit)in[lane]);
 }
 
+uint64_t peek(uint64_t address, unsigned bytes)
+{
+    uint64_t value;
+    load(&address, 0, bytes, 1, &value);
+    return value;
+}
+
 static bool would_alter(const uint64_t *pointers, uint64_t offset, unsigned bytes, uint64_t lanes,
                         const uint64_t *in)
 {

@@ -145,6 +145,15 @@ static void compute_lanes(const struct run *run)
     copy_lanes(out, all, lanes);
 }
 
+static uint64_t carry_out(const struct run *run)
+{
+    const struct step *step = run->step;
+    EACH_HOOKED (i, run, HOOK_TAKE_OVER)
+        if (step->lanes.mask)
+            return run->watchers->observers[i]->take_over(run->watchers->states[i], step);
+    return carry_out_access(step->op, &step->values, step->lanes.mask, run->width);
+}
+
 static void access_memory(const struct run *run)
 {
     struct step *step = run->step;
@@ -153,8 +162,7 @@ static void access_memory(const struct run *run)
     EACH_HOOKED (i, run, HOOK_ACCESS)
         if (step->lanes.mask)
             step->lanes.mask &= run->watchers->observers[i]->access(run->watchers->states[i], step);
-    turn_note_changes(run->core->turns, run->turn,
-                      carry_out_access(op, &step->values, step->lanes.mask, run->width));
+    turn_note_changes(run->core->turns, run->turn, (uint32_t)carry_out(run));
     EACH_LANE (lane, lanes & ~step->lanes.mask)
         for (unsigned i = 0; i < op->components && op->type != IR_VOID; i++)
             values_of(&step->values, op)[i * run->width + lane] = 0;
@@ -224,8 +232,8 @@ static void execute(const struct run *run)
     case IR_CALL_OPS:       /* only vector code has these */
     case IR_SIZE_OF:
     case IR_GUARD:
-    case IR_PAUSE:
     case IR_GATEWAY_OPS:    /* and run_op takes these */
+    case IR_PAUSE:
     case IR_TURN:
     case IR_GATHER:
     case IR_LAP:
@@ -309,6 +317,14 @@ static const struct ir_op *keep_in_step(const struct run *run, struct entry entr
     return NULL;
 }
 
+static const struct ir_op *pause_entry(const struct run *run)
+{
+    struct step *step = run->step;
+    EACH_HOOKED (i, run, HOOK_TAKE_OVER)
+        step->lanes.mask = run->watchers->observers[i]->take_over(run->watchers->states[i], step);
+    return step->lanes.mask ? step->op->next : NULL;
+}
+
 static const struct ir_op *stall(const struct run *run)
 {
     const struct step *step = run->step;
@@ -324,6 +340,8 @@ static const struct ir_op *stall(const struct run *run)
             fail_at_refusal(run->launch, run->group);
         return NULL;
     }
+    if (op->code == IR_PAUSE)
+        return pause_entry(run);
     if (op->code != IR_TURN)
         return keep_in_step(run, entry);
     if (--run->turn->left > 0)
@@ -359,6 +377,23 @@ static struct run begin_run(struct interpreter_core *core, struct work_group *gr
     };
 }
 
+static inline void execute_and_tell(const struct run *run)
+{
+    execute(run);
+    EACH_HOOKED (i, run, HOOK_AFTER_OP)
+        run->watchers->observers[i]->after_op(run->watchers->states[i], run->step);
+}
+
+static void execute_by_lane(const struct run *run)
+{
+    uint64_t lanes = run->step->lanes.mask;
+    EACH_LANE (lane, lanes) {
+        run->step->lanes.mask = lane_bit(lane);
+        execute_and_tell(run);
+    }
+    run->step->lanes.mask = lanes;
+}
+
 static inline const struct ir_op *run_op(const struct run *run, const struct ir_op *op)
 {
     if (op->code == IR_CONSTANT)
@@ -374,9 +409,10 @@ static inline const struct ir_op *run_op(const struct run *run, const struct ir_
         fail_at_trap(run->launch, run->group, op, run->step->lanes);
         return NULL;
     }
-    execute(run);
-    EACH_HOOKED (i, run, HOOK_AFTER_OP)
-        run->watchers->observers[i]->after_op(run->watchers->states[i], run->step);
+    if (run->hooked[op->id][HOOK_TAKE_OVER])
+        execute_by_lane(run);
+    else
+        execute_and_tell(run);
     return op->next;
 }
 
@@ -438,7 +474,6 @@ static bool start_group(void *state, struct chunk *chunk, struct work_group *gro
     chunk_take(chunk, launch, id, local_size);
     work_group_begin(group, launch, chunk->next - 1, id, local_size);
     core->step.group = &group->place;
-    group->scheduler.policy.choices = &core->turns->choices;
     group->place.private_memory = (uint8_t *)round_up(
         (uintptr_t)group->registers + kept_bytes(launch), slots_of(launch)->private_alignment);
     if (!begin_watching(launch, group)) {

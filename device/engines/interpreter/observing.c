@@ -10,10 +10,10 @@ static void hook_up(const struct launch *launch, unsigned place)
 {
     struct interpretation *own = launch->engine_state;
     const struct observer *observer = launch->observers[place];
-    unsigned has = (observer->before_op != NULL) << HOOK_BEFORE_OP |
-                   (observer->access != NULL) << HOOK_ACCESS |
-                   (observer->after_op != NULL) << HOOK_AFTER_OP |
-                   (observer->edge != NULL) << HOOK_EDGE;
+    unsigned has =
+        (observer->before_op != NULL) << HOOK_BEFORE_OP |
+        (observer->access != NULL) << HOOK_ACCESS | (observer->after_op != NULL) << HOOK_AFTER_OP |
+        (observer->edge != NULL) << HOOK_EDGE | (observer->take_over != NULL) << HOOK_TAKE_OVER;
     for (uint32_t id = 0; id < launch->module->op_count && has; id++) {
         unsigned wanted = has;
         if (observer->hooks_for)
@@ -32,6 +32,7 @@ static bool begin_each(struct launch *launch)
         .module = launch->module,
         .options = launch->options,
         .slots = own->slots,
+        .schedule = launch->schedule,
         .cores = launch->cores,
         .arena = &own->arena,
         .observers = launch->observers,

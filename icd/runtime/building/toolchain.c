@@ -212,23 +212,3 @@ enum build_result toolchain_run(enum build_result (*task)(void *data), void *dat
     lasting->escape = scratch->escape = NULL;
     return errand.result;
 }
-
-const char *printed_text(struct arena *arena, void (*print)(FILE *out, const void *subject),
-                         const void *subject)
-{
-    char *buffer = NULL;
-    size_t size;
-    FILE *out = open_memstream(&buffer, &size);
-    if (!out)
-        return NULL;
-    print(out, subject);
-    bool is_whole = !ferror(out);
-    is_whole &= fclose(out) == 0 && buffer;
-
-    jmp_buf *escape = arena->escape;
-    arena->escape = NULL;
-    const char *text = is_whole ? arena_copy(arena, buffer, size + 1) : NULL;
-    arena->escape = escape;
-    free(buffer);
-    return text;
-}

@@ -24,7 +24,3 @@ void toolchain_leave(void);
  * has given the caller. During it, both arenas escape to a result of BUILD_NO_MEMORY. */
 enum build_result toolchain_run(enum build_result (*task)(void *data), void *data,
                                 struct arena *lasting, struct arena *scratch);
-
-/* What `print` writes, as text in the arena. NULL when memory runs out. */
-const char *printed_text(struct arena *arena, void (*print)(FILE *out, const void *subject),
-                         const void *subject);

@@ -316,6 +316,7 @@ const struct kernel_code *screening_variant_for(struct built_kernel *kernel,
     struct variant variant;
     memcpy(&variant, &checked->variant, sizeof(variant));
     variant.vector = true;
+    variant.interleaved = false;
     variant.screening = device->screening;
     struct variant_failure failure;
     const struct kernel_code *code = find_or_add(kernel, &variant, &failure);
@@ -324,6 +325,17 @@ const struct kernel_code *screening_variant_for(struct built_kernel *kernel,
         return code;
     kernel->cannot_be_screened = true;
     return NULL;
+}
+
+const struct kernel_code *variant_at_width(struct built_kernel *kernel,
+                                           const struct kernel_code *checked, uint32_t width)
+{
+    if (kernel->signature->required_width || !checked->variant.faithful)
+        return NULL;
+    struct variant variant;
+    memcpy(&variant, &checked->variant, sizeof(variant));
+    variant.width = width;
+    return find_or_add(kernel, &variant, &(struct variant_failure){0});
 }
 
 void list_lines_of(struct built_kernel *kernel)

@@ -37,6 +37,10 @@ const struct kernel_code *screening_variant_for(struct built_kernel *kernel,
                                                 const struct kernel_code *checked,
                                                 const struct range *range);
 
+/* The same checked code at another width; NULL if the kernel requires its own. */
+const struct kernel_code *variant_at_width(struct built_kernel *kernel,
+                                           const struct kernel_code *checked, uint32_t width);
+
 /* For coverage, which counts the lines of a kernel that is never launched too. */
 void list_lines_of(struct built_kernel *kernel);
 

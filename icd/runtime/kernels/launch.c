@@ -200,5 +200,8 @@ struct command *launch_create(const struct kernel *kernel, const struct kernel_c
     copy_arguments(&launch->request, kernel, words,
                    padding ? values + -(uintptr_t)values % MEMORY_ALIGNMENT : values);
     add_objects(launch, kernel);
+    for (unsigned i = 0;
+         i < COUNT_OF(launch->request.code_by_width) && platform_options()->portability; i++)
+        launch->request.code_by_width[i] = variant_at_width(kernel->built, code, 8 << i);
     return &launch->command;
 }

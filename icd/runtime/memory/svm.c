@@ -51,7 +51,8 @@ void *svm_allocate(struct context *context, cl_svm_mem_flags flags, size_t size,
             .size = size,
             .parameter = -1,
             .flags = memory_access_flags(flags) |
-                     (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? MEMORY_HOST_SEES : 0),
+                     (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? MEMORY_HOST_SEES : 0) |
+                     (flags & CL_MEM_SVM_ATOMICS ? MEMORY_HOST_SYNCS : 0),
         };
         lock_tables();
         if (tsearch(allocation, &context->svm_allocations, compare_ranges))
