@@ -77,6 +77,7 @@ case_test(avx512 "--instruction-set avx512 --sub-group-size 64 --seed 5")
 case_test(avx2 "--instruction-set avx2 --seed 2")
 case_test(sse "--instruction-set sse --seed 3")
 case_test(random "--scheduler random --sub-group-size 16 --seed 4")
+case_test(weak "--memory-model weak --check --seed 2")
 case_test(timed "--profile-json /dev/null --set cores=2 --set engines=4")
 case_test(no-optional-pass "--skip-passes all")
 

@@ -99,7 +99,8 @@ static const char *what_it_needs(const struct ir_op *op, enum strength strength)
     bool is_sequential = !has_no_order(op) && IR_ATOMIC_ORDER(op->immediate) == IR_SEQUENTIAL;
     bool lacks_acquire = !is_store(op) && !has_acquire_order(op);
     bool lacks_release = (op->code == IR_FENCE || ir_access_writes(op)) && !op_releases(op);
-    if (strength == SEQUENTIAL ? is_sequential : !lacks_acquire && !lacks_release)
+    bool is_narrow = level_of(op) < LEVEL_DEVICE && IR_ATOMIC_ORDER(op->immediate) != IR_RELAXED;
+    if (strength == SEQUENTIAL ? is_sequential : is_narrow || (!lacks_acquire && !lacks_release))
         return "memory_scope_device";
     if (strength == SEQUENTIAL)
         return "memory_order_seq_cst";
