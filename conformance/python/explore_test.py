@@ -29,7 +29,10 @@ kernel void lose(global atomic_int *p) {
     atomic_store(p, atomic_load(p) + 1);
     if (atomic_fetch_add(p + 1, 1) % 2 && atomic_load(p) % 2) __builtin_trap();
 }
-kernel void wait_for(global atomic_int *p) { atomic_fetch_add(p + 1, 1); while (!atomic_load(p)) {} }
+kernel void wait_for(global atomic_int *p) {
+    atomic_fetch_add(p + 1, 1);
+    while (!atomic_load(p)) {}
+}
 kernel void set(global atomic_int *p) { atomic_store(p, 1); }
 kernel void late(global int *p, global int *fresh) {
     if (atomic_inc(p) == 0 && get_global_id(0) == 1) p[1] = fresh[0];
@@ -132,7 +135,8 @@ class Programs(CommandTest):
         self.assertIn("heddle: uninitialized", run.stderr)
 
     def test_a_launch_may_wait_for_another_queue(self):
-        run = self.explore("program.wait_for(one, (2,), (1,), buffer); one.flush(); time.sleep(.2)\n"
+        run = self.explore("program.wait_for(one, (2,), (1,), buffer); one.flush()\n"
+                           "time.sleep(.2)\n"
                            "program.set(two, (1,), None, buffer).wait(); show()")
         self.assertEqual((run.returncode, run.stdout), (0, "1 2\n"), run.stderr)
 

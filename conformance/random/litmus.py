@@ -128,7 +128,8 @@ def kernel(name: str, events: list[Event], listed: list[Outcome]) -> str:
     threads, reads = events[-1].thread + 1, sum(event.reads for event in events)
     lines = [f"kernel void {name}(global atomic_int *words, global int *seen) {{"]
     lines += [f"if (get_global_id(0) == {event.thread}) "
-              + statement(event, sum(e.reads for e in events[:i])) for i, event in enumerate(events)]
+              + statement(event, sum(e.reads for e in events[:i]))
+              for i, event in enumerate(events)]
     lines += [f"if (atomic_fetch_add_explicit(words + {WORDS}, 1, memory_order_acq_rel)"
               f" != {threads - 1}) return;",
               *(f"seen[{reads + w}] = ((global int *)words)[{w}];" for w in range(WORDS)),
