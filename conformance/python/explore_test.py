@@ -109,6 +109,15 @@ class Reports(CommandTest):
     def test_strong_memory_hides_what_only_weak_memory_shows(self):
         self.assertEqual(self.heddle("--explore", "--memory-model=strong", *FLAGS).returncode, 0)
 
+    def test_the_random_scheduler_hides_no_fault_of_the_usual_schedule(self):
+        self.write("k.cl", """kernel void k(global int *p) {
+            int me = get_global_id(0);
+            if (atomic_inc(p) == me && atomic_inc(p + 1) == 15) __builtin_trap();
+        }""")
+        run = self.heddle("--explore=5", "--scheduler=random", "k.cl", "--global=16", "--local=1",
+                          "zero:2")
+        self.assertIn("heddle: trap", run.stderr)
+
 
 class Programs(CommandTest):
     def explore(self, script, *flags):

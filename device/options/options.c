@@ -232,7 +232,10 @@ static void read_search(struct options *options)
                "weak memory need; --portability tries it too");
         options->scheduler = POLICY_SWITCHING;
     }
-    if (options->memory_model == MODEL_WEAK && !searches)
+    /* A search leaves the faults of the usual schedule to the launch's own run. */
+    if (searches)
+        options->scheduler = POLICY_SWITCHING;
+    else if (options->memory_model == MODEL_WEAK)
         options->scheduler = POLICY_RANDOM;
 }
 
