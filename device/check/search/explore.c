@@ -38,9 +38,16 @@ struct exploration {
     LIST(struct found_fault) found;
 };
 
+static bool overwrites(const struct ir_op *op)
+{
+    return op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) >= IR_ATOMIC_STORE;
+}
+
+/* After a barrier, a plain read can tell which atomic wrote last. */
 bool has_schedules(const struct launch *launch)
 {
     const struct ir_module *module = launch->module;
+    bool has_overwrite = false, has_barrier = false;
     for (uint32_t id = 0; id < module->op_count && range_items(&launch->request->range) > 1; id++) {
         const struct ir_op *op = module->ops[id];
         if (ir_has_trait(op, COUNTED))
@@ -48,8 +55,10 @@ bool has_schedules(const struct launch *launch)
         for (unsigned i = 0; i < op->operand_count; i++)
             if (ir_communicates(op->operands[i]))
                 return true;
+        has_overwrite |= overwrites(op);
+        has_barrier |= ir_effect_of(op) == EFFECT_GATEWAY;
     }
-    return false;
+    return has_overwrite && has_barrier;
 }
 
 static bool is_new(const struct exploration *own, const struct report *report)
