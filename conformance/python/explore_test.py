@@ -118,6 +118,27 @@ class Reports(CommandTest):
                           "zero:2")
         self.assertIn("heddle: trap", run.stderr)
 
+    def test_a_deadlock_may_count_its_tries_in_memory(self):
+        self.write("k.cl", """kernel void k(global int *p) {
+            int me = get_global_id(0);
+            while (atomic_xchg(p + me, 1)) atomic_inc(p + 2);
+            while (atomic_xchg(p + 1 - me, 1)) atomic_inc(p + 2);
+            atomic_xchg(p, 0);
+            atomic_xchg(p + 1, 0);
+        }""")
+        run = self.heddle("--explore", "k.cl", "--global=2", "--local=1", "zero:3")
+        self.assertIn("heddle: timeout", run.stderr)
+
+    def test_a_long_queue_for_a_lock_is_no_hang(self):
+        self.write("k.cl", """kernel void k(global int *p) {
+            int ticket = atomic_inc(p), tries = 0;
+            while (atomic_or(p + 1, 0) != ticket) tries++;
+            atomic_max(p + 2, tries);
+            atomic_inc(p + 1);
+        }""")
+        run = self.heddle("--explore", "k.cl", "--global=2048", "--local=1", "zero:3")
+        self.assertEqual(run.returncode, 0, run.stderr)
+
 
 class Programs(CommandTest):
     def explore(self, script, *flags):

@@ -18,10 +18,6 @@
 
 enum { MOST_RANDOM_TRIALS = 4000, TRIALS_IN_A_LONG_LAUNCH = 4 };
 
-/* A schedule hangs if it takes so many times the usual one's laps, or turns in which nothing
- * changes, and so many more. The lanes of an entry may run one by one. */
-enum { LAPS_FACTOR = 4096, SPARE_LAPS = 1 << 22, TURNS_FACTOR = 64, SPARE_TURNS = 1 << 20 };
-
 struct exploration {
     struct search search;
     struct tally tally;
@@ -106,6 +102,20 @@ static enum launch_result try_schedule(struct exploration *own, struct schedule 
     return result;
 }
 
+/* A schedule hangs if it takes far more laps than the usual one, or turns in which nothing changes.
+ * The lanes of an entry may run one by one. And where the usual one never had to wait, each
+ * work-item may wait for each of the others. */
+static struct patience patience_after(const struct schedule *usual, uint64_t items)
+{
+    enum { LAPS_FACTOR = 4096, LAPS_PER_RIVAL = 256, MOST_RIVALS = 1 << 16, TURNS_FACTOR = 64 };
+    enum { SPARE_LAPS = 1 << 22, SPARE_LAPS_WHEN_LATE = 1 << 16, SPARE_TURNS = 1 << 20 };
+    uint64_t rivals = items < MOST_RIVALS ? items : MOST_RIVALS;
+    uint64_t laps = LAPS_FACTOR * usual->laps + LAPS_PER_RIVAL * rivals * usual->turns;
+    return (struct patience){.laps = laps + SPARE_LAPS,
+                             .laps_when_late = laps + SPARE_LAPS_WHEN_LATE,
+                             .idle_turns = TURNS_FACTOR * usual->turns + SPARE_TURNS};
+}
+
 static void try_usual(struct exploration *own)
 {
     struct search *search = &own->search;
@@ -121,8 +131,7 @@ static void try_usual(struct exploration *own)
     if ((own->has_usual_results = result == LAUNCH_DONE && search->options.portability))
         remember_results(&search->undo);
     if (result == LAUNCH_DONE) {
-        search->most_laps = SPARE_LAPS + LAPS_FACTOR * schedule.laps;
-        search->most_idle_turns = SPARE_TURNS + TURNS_FACTOR * schedule.turns;
+        search->patience = patience_after(&schedule, range_items(&search->launch.request->range));
         own->trial_time = own->trial_time > USUAL_EFFORT ? own->trial_time : USUAL_EFFORT;
     } else if (schedule.is_cut && own->end == UINT64_MAX) {
         own->most = TRIALS_IN_A_LONG_LAUNCH < own->most ? TRIALS_IN_A_LONG_LAUNCH : own->most;

@@ -71,11 +71,13 @@ static void watch_limits(struct interleaving *own)
         own->turns_at_progress = schedule->turns;
     }
     uint32_t none = INTERRUPT_NONE;
-    if (schedule->laps > schedule->most_laps ||
-        schedule->turns - own->turns_at_progress > schedule->most_idle_turns)
+    const struct patience *patience = &schedule->search->patience;
+    bool is_late = clock_now() > schedule->search->deadline;
+    if (schedule->laps > (is_late ? patience->laps_when_late : patience->laps) ||
+        schedule->turns - own->turns_at_progress > patience->idle_turns)
         atomic_compare_exchange_strong(&own->residency->launch->interrupt, &none,
                                        INTERRUPT_TIMEOUT);
-    else if (clock_now() > schedule->deadline)
+    else if (is_late)
         cut_short(own);
 }
 

@@ -58,13 +58,17 @@ struct record {
 
 enum strength { AS_WRITTEN, ACQUIRES_AND_RELEASES, SEQUENTIAL };
 
+/* What only a hang would take. Slow laps may use up a trial's time first, and then fewer do. */
+struct patience {
+    uint64_t laps, laps_when_late, idle_turns;
+};
+
 struct schedule {
     struct chooser *chooser;
     const uint8_t *strengths; /* by op id, for weak memory to try stronger orders; may be NULL */
 
-    /* The rest is for trials. Their limits: a time, and what only a hang would take. */
+    /* The rest is for trials. */
     struct search *search;
-    uint64_t deadline, most_laps, most_idle_turns;
 
     uint64_t laps, turns, lags;
     bool is_cut;        /* by its deadline, or by the chooser */

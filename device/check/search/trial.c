@@ -84,8 +84,7 @@ void search_begin(struct search *search, const struct launch *launch,
                               runner,
                               *launch,
                               options_for_trials(launch->options),
-                              .most_laps = UINT64_MAX,
-                              .most_idle_turns = UINT64_MAX};
+                              .patience = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
     search->launch.options = &search->options;
     search->launch.observers = runner->observers;
     search->launch.is_trial = true;
@@ -104,9 +103,6 @@ enum launch_result run_trial(struct search *search, struct schedule *schedule)
         search->deadlock_sites =
             ARENA_NEW(&search->arena, uint64_t, search->launch.module->lines.count + 1);
     schedule->search = search;
-    schedule->deadline = search->deadline;
-    schedule->most_laps = search->most_laps;
-    schedule->most_idle_turns = search->most_idle_turns;
     struct launch_request request = *search->launch.request;
     request.touched = NULL;
     struct printer silent = {PTHREAD_MUTEX_INITIALIZER, .size = 0};

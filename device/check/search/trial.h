@@ -26,7 +26,8 @@ struct search {
     struct options options; /* of that */
     struct arena arena;
     struct undo undo;
-    uint64_t most_laps, most_idle_turns, deadline;
+    struct patience patience;
+    uint64_t deadline; /* of a trial */
 
     /* Of the last trial. A report of a failure has a site here, as a checker's has. */
     struct report reports[MOST_FINDINGS];
