@@ -139,6 +139,15 @@ class Reports(CommandTest):
         run = self.heddle("--explore", "k.cl", "--global=2048", "--local=1", "zero:3")
         self.assertEqual(run.returncode, 0, run.stderr)
 
+    def test_a_hold_lasts_until_an_access_and_not_a_barrier(self):
+        self.write("k.cl", """kernel void k(global int *p) {
+            if (!get_local_id(0) && atomic_inc(p) != get_group_id(0)) atomic_inc(p + 1);
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            if (!get_group_id(0) && p[1 + get_local_id(0)]) __builtin_trap();
+        }""")
+        run = self.heddle("--explore", "k.cl", "--global=4", "--local=2", "zero:3")
+        self.assertIn("until work-item 0 of work-group 1 had passed line 2", run.stderr)
+
 
 class Programs(CommandTest):
     def explore(self, script, *flags):

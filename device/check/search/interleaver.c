@@ -36,7 +36,7 @@ struct interleaving {
     uint64_t progress, turns_at_progress;
 
     struct interleaved_group *running;
-    const struct ir_op *last_op; /* the last access or call of the gateway, and its work-item */
+    const struct ir_op *last_op; /* the last whose order could matter, and its work-item */
     uint64_t last_item;
 };
 
@@ -189,8 +189,9 @@ static void before_op(void *state, const struct step *step)
     struct interleaved_group *group = state;
     struct interleaving *own = group->launch;
     const struct ir_op *op = step->op;
-    if (own->numbers[op->id]) {
+    if (own->numbers[op->id])
         own->running = group;
+    if (ir_communicates(op) || ir_has_trait(op, COUNTED)) {
         own->last_op = op;
         own->last_item = group->first_item + step->lanes.base + first_lane(step->lanes.mask);
     }
