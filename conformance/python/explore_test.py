@@ -223,3 +223,8 @@ class Portability(CommandTest):
                          ["no: at 8, buffer 'p' differs at offset 0", "yes"])
         self.assertEqual(self.answers("p[1 + atomic_inc(p)] = me;", 2, 1)[3],
                          "no: buffer 'p' differs at offset 4")
+
+    def test_a_launch_without_answers_says_why(self):
+        self.write("k.cl", "kernel void k(global int *p) { __builtin_trap(); }")
+        run = self.heddle("--portability", "k.cl", "--global=1", "zero:1")
+        self.assertIn("no answers, since it fails under the usual schedule", run.stderr)

@@ -26,6 +26,7 @@ struct exploration {
     uint64_t trial_time; /* the longest for one */
     uint64_t seeds;
     bool trusts_hangs; /* the usual schedule needs no help from outside to end */
+    bool is_long;      /* it was cut short */
     bool is_shared, has_usual_results;
     uint64_t differs_at;
 
@@ -123,6 +124,7 @@ static void try_usual(struct exploration *own)
     struct schedule schedule = {.chooser = &usual.chooser};
     enum launch_result result = try_schedule(own, &schedule, NULL);
     own->tally.cut_short += schedule.is_cut;
+    own->is_long = schedule.is_cut;
     own->trusts_hangs = !schedule.is_cut;
     for (unsigned i = 0; i < search->report_count; i++) {
         own->usual_sites[own->usual_count++] = search->reports[i].site;
@@ -192,6 +194,12 @@ static void search_and_tell(struct exploration *own)
     meter_stop(&own->meter);
     if (own->has_usual_results && !own->is_shared)
         judge_portability(search, own->differs_at);
+    else if (search->options.portability)
+        decline_portability(&search->launch,
+                            own->is_shared ? "the host takes part in it"
+                            : own->is_long
+                                ? "it takes too long; ask of a smaller launch, or give --explore=N"
+                                : "it fails under the usual schedule");
 }
 
 static void explore(struct exploration *own, const struct launch *launch,
@@ -228,6 +236,8 @@ void explore_launch(const struct launch *launch, const struct trial_runner *runn
     }
     if (!solitude_enter(runner->solitude, WAIT_FOR_OTHERS)) {
         tally_add(&(struct tally){.shared = 1});
+        if (launch->options->portability)
+            decline_portability(launch, "another command runs beside it");
         return;
     }
     struct exploration *own = calloc(1, sizeof(*own));

@@ -118,16 +118,27 @@ static void ask_of_widths(struct inquiry *inquiry, bool compares)
     answer(inquiry, "same results at each sub-group size", refusal, otherwise);
 }
 
+static struct report notice_of(const struct launch *launch)
+{
+    const char *kernel = launch->module->signature.name;
+    return (struct report){.kind = "portability",
+                           .kernel = kernel,
+                           .is_notice = true,
+                           .occasion = launch->request->occasion,
+                           .site = XXH3_64bits(kernel, strlen(kernel))};
+}
+
+void decline_portability(const struct launch *launch, const char *reason)
+{
+    struct report notice = notice_of(launch);
+    notice.site = XXH3_64bits_withSeed(reason, strlen(reason), notice.site) | 1;
+    report_summary(&notice, "no answers, since %s", reason);
+    report_send(&notice);
+}
+
 void judge_portability(struct search *search, uint64_t differs_at)
 {
-    const char *kernel = search->launch.module->signature.name;
-    struct inquiry inquiry = {search,
-                              {.kind = "portability",
-                               .kernel = kernel,
-                               .is_notice = true,
-                               .occasion = search->launch.request->occasion,
-                               .site = XXH3_64bits(kernel, strlen(kernel))},
-                              0};
+    struct inquiry inquiry = {search, notice_of(&search->launch), 0};
     ask_of_stack(&inquiry);
     ask_of_residents(&inquiry);
     ask_of_widths(&inquiry, !differs_at);

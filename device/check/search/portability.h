@@ -6,3 +6,6 @@
 /* The undo log must remember the usual results. `differs_at` is where some schedule's differed from
  * those, or 0. It sends the answers as a notice. */
 void judge_portability(struct search *search, uint64_t differs_at);
+
+/* Sends a notice that there are no answers. */
+void decline_portability(const struct launch *launch, const char *reason);
