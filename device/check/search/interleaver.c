@@ -192,8 +192,9 @@ static void before_op(void *state, const struct step *step)
     if (own->numbers[op->id])
         own->running = group;
     if (ir_communicates(op) || ir_has_trait(op, COUNTED)) {
+        unsigned last_lane = 63 - __builtin_clzll(step->lanes.mask);
         own->last_op = op;
-        own->last_item = group->first_item + step->lanes.base + first_lane(step->lanes.mask);
+        own->last_item = group->first_item + step->lanes.base + last_lane;
     }
     if (op->code != IR_ATOMIC && may_end_a_spin(&own->loops, op))
         spins_note_change(&own->loops, &group->spins, step->lanes);
