@@ -13,7 +13,7 @@ struct exhaustive;
 struct exhaustive *exhaustive_new(struct arena *arena);
 
 /* For the next trial. */
-struct chooser *exhaustive_begin(struct exhaustive *search);
+struct chooser *exhaustive_begin(struct exhaustive *own);
 
 enum exhaustion {
     SCHEDULES_ARE_LEFT,
@@ -21,5 +21,5 @@ enum exhaustion {
     LAUNCH_IS_TOO_LARGE, /* or it has a loop without a bound, or does not repeat */
 };
 
-enum exhaustion exhaustive_end(struct exhaustive *search, const struct schedule *schedule,
+enum exhaustion exhaustive_end(struct exhaustive *own, const struct schedule *schedule,
                                enum launch_result result);
