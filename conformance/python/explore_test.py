@@ -34,6 +34,10 @@ kernel void wait_for(global atomic_int *p) {
     while (!atomic_load(p)) {}
 }
 kernel void set(global atomic_int *p) { atomic_store(p, 1); }
+kernel void follow(global ulong *link) {
+    global int *p = (global int *)*link;
+    p[1 + atomic_inc(p)]++;
+}
 kernel void late(global int *p, global int *fresh) {
     if (atomic_inc(p) == 0 && get_global_id(0) == 1) p[1] = fresh[0];
     if (get_global_id(0) == 0) fresh[0] = 1;
@@ -190,6 +194,15 @@ shared[0] = 1
 one.finish(); print(*shared)""")
         self.assertEqual((run.returncode, run.stdout), (0, "1 2\n"), run.stderr)
         self.assertIn("1 launch ran once", run.stderr)
+
+    def test_trials_follow_a_pointer_to_shared_memory(self):
+        run = self.explore("""
+flags = cl.svm_mem_flags.SVM_FINE_GRAIN_BUFFER
+link, far = cl.svm_empty(context, flags, 1, np.uint64), cl.svm_empty(context, flags, 3, np.int32)
+link[0], far[:] = far.ctypes.data, 0
+program.follow(one, (2,), (1,), cl.SVM(link)).wait(); print(*far)""")
+        self.assertEqual((run.returncode, run.stdout), (0, "2 1 1\n"), run.stderr)
+        self.assertIn("explored 3 schedules", run.stderr)
 
     def test_it_needs_no_launcher(self):
         run = self.command(sys.executable, "-c",

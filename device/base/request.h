@@ -66,6 +66,7 @@ struct launch_request {
     uint64_t local_bytes;        /* of the variables and the local parameters together */
     const struct memory_object *objects;
     size_t object_count;
+    void *owner; /* for the functions below, which may be given a copy of the request */
     /* For the checkers: finds the shared allocation or the program's variable that holds an
      * address, which the kernel may have been handed through memory. */
     bool (*find_memory)(const struct launch_request *request, const void *address,

@@ -27,7 +27,7 @@ static enum host_state host_state(const void *host)
 
 static struct launch_command *launch_of(const struct launch_request *request)
 {
-    return (void *)((char *)request - offsetof(struct launch_command, request));
+    return request->owner;
 }
 
 static void note_touch(const struct launch_request *request, const struct touch *touch)
@@ -192,6 +192,7 @@ struct command *launch_create(const struct kernel *kernel, const struct kernel_c
                     .objects = objects,
                     .host_state = host_state,
                     .host = kernel->object.context,
+                    .owner = launch,
                     .find_memory = find_memory,
                     .is_mapped = is_mapped},
         .objects = objects,
