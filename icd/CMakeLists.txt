@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-sources_in(driver api runtime runtime/base runtime/building runtime/commands runtime/kernels runtime/memory)
+sources_in(driver api api/command_buffers runtime runtime/base runtime/building runtime/commands runtime/kernels runtime/memory)
 add_library(heddle_icd OBJECT ${driver})
 target_link_libraries(heddle_icd PUBLIC heddle_device heddle_ir Threads::Threads ${CMAKE_DL_LIBS} m)
 

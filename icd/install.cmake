@@ -7,6 +7,8 @@ install(TARGETS heddle_driver heddle-compiler heddle-launcher DESTINATION ${priv
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${private_folder}
         FILES_MATCHING PATTERN "*.bc" PATTERN "*.h")
 
+install(DIRECTORY kernels/include/ DESTINATION include)
+
 set(staged ${PROJECT_BINARY_DIR}/share)
 file(MAKE_DIRECTORY ${staged})
 file(CREATE_LINK ../${private_folder}/heddle ${staged}/heddle SYMBOLIC)
@@ -45,7 +47,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME heddle)
 set(CPACK_PACKAGE_CONTACT "The Heddle developers <heddle@example.invalid>" CACHE STRING
     "The maintainer of the Debian package")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.0 device in software, with forward progress")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL 3.1 device in software, with forward progress")
 set(CPACK_PACKAGE_DESCRIPTION
     "Runs OpenCL kernels as SIMD code on the host's cores. Every work-item\n"
     "makes progress, barriers can be named, and deadlocks are reported.")

@@ -59,7 +59,7 @@ configure_file(builtins/assert.h ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include/asser
 set(basic_library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/builtins-basic.bc)
 set(basic_families ${families})
 list(FILTER basic_families EXCLUDE REGEX
-     "^(async_copy|conversions|images|relational|spirv|sub_group|vectors|work_group)\\.")
+"^(async_copy|conversions|enqueue|images|pipes|relational|spirv|vectors|.*_group)\\.")
 add_custom_command(
     OUTPUT ${basic_library}
     COMMAND ${LLVM_NM} --just-symbol-name --defined-only --extern-only ${basic_families} > basic.txt

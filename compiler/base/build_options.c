@@ -43,9 +43,13 @@ static const struct flag {
 static const struct standard {
     const char *option;
     unsigned version;
+    bool is_cxx;
 } standards[] = {
-    {"-cl-std=CL1.0", 100}, {"-cl-std=CL1.1", 110}, {"-cl-std=CL1.2", 120},
-    {"-cl-std=CL2.0", 200}, {"-cl-std=CL3.0", 300},
+    {"-cl-std=CL1.0", 100, false},    {"-cl-std=CL1.1", 110, false},
+    {"-cl-std=CL1.2", 120, false},    {"-cl-std=CL2.0", 200, false},
+    {"-cl-std=CL3.0", 300, false},    {"-cl-std=CL3.1", 310, false},
+    {"-cl-std=CLC++", 200, true},     {"-cl-std=CLC++1.0", 200, true},
+    {"-cl-std=CLC++2021", 300, true},
 };
 
 /* The length of the character constant that starts here, as in -DSEPARATOR=',', or 0. */
@@ -107,6 +111,7 @@ static bool read_flag(struct arena *arena, const char *word, struct build_option
     for (const struct standard *each = standards; each < standards + COUNT_OF(standards); each++)
         if (strcmp(word, each->option) == 0) {
             options->version = each->version;
+            options->is_cxx = each->is_cxx;
             return true;
         }
     for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)

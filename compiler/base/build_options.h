@@ -11,6 +11,7 @@ struct build_options {
     word_list arguments;
     word_list include_folders;
     unsigned version; /* of OpenCL C, as __OPENCL_C_VERSION__ gives it */
+    bool is_cxx;      /* it is the C++ for OpenCL that builds on that version */
     bool warnings_are_errors;
 };
 

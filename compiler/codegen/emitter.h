@@ -170,7 +170,7 @@ void spill(struct emitter *e, LLVMValueRef vector, enum scratch which);
 LLVMValueRef lane_address(struct emitter *e, enum scratch which, LLVMValueRef lane, unsigned size);
 typedef void lane_body(struct emitter *e, LLVMValueRef lane, const void *context);
 void for_each_lane(struct emitter *e, bool unroll, lane_body *body, const void *context);
-void emit_print(struct emitter *e, const struct ir_op *op);
+void emit_host_call(struct emitter *e, const struct ir_op *op);
 
 /* cross_lane.c */
 LLVMValueRef combine(struct emitter *e, enum ir_combine how, LLVMValueRef a, LLVMValueRef b);

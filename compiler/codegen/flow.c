@@ -143,7 +143,8 @@ static bool emit_op(struct emitter *e, const struct ir_op *op)
     case IR_STORE:          emit_store(e, op); break;
     case IR_ATOMIC:         emit_atomic(e, op); break;
     case IR_FENCE:          emit_fence(e, op); break;
-    case IR_PRINT:          emit_print(e, op); break;
+    case IR_PRINT:
+    case IR_ASK:            emit_host_call(e, op); break;
     case IR_TRAP:           trap_if(e, any_lane(e, e->mask), op); break;
     case IR_GUARD:          emit_guard(e, op); break;
     case IR_NOTE:

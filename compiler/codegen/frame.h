@@ -50,6 +50,7 @@ struct frame {
     void *const *variables;    /* by index, the addresses of global and constant variables */
     const volatile uint32_t *interrupt; /* an interruptible variant gives up once this is not 0 */
     int32_t (*print)(struct frame *frame, const char *format, const void *arguments);
+    uint64_t (*ask)(struct frame *frame, uint64_t question, const void *details);
 
     /* For the guards of a screening variant. The last two are `watch`'s own. */
     const uint64_t *sizes; /* by parameter */

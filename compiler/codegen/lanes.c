@@ -105,26 +105,28 @@ void for_each_lane(struct emitter *e, bool unroll, lane_body *body, const void *
     LLVMPositionBuilderAtEnd(e->builder, done);
 }
 
-static void print_lane(struct emitter *e, LLVMValueRef lane, const void *context)
+static void call_for_lane(struct emitter *e, LLVMValueRef lane, const void *context)
 {
-    (void)context;
+    const struct ir_op *op = context;
+    LLVMTypeRef first = type_of(e, op->operands[0]->type, 0);
     LLVMValueRef arguments[] = {
         e->frame,
-        load(e, e->pointer, lane_address(e, SCRATCH_ADDRESS, lane, 8), IR_GENERIC),
+        load(e, first, lane_address(e, SCRATCH_ADDRESS, lane, 8), IR_GENERIC),
         load(e, e->pointer, lane_address(e, SCRATCH_OTHER, lane, 8), IR_GENERIC),
     };
     LLVMTypeRef type =
-        LLVMFunctionType(e->i32, TYPES(e->pointer, e->pointer, e->pointer), 3, false);
-    LLVMValueRef print = load_field(e, e->pointer, FIELD(print));
-    store(e, LLVMBuildCall2(e->builder, type, print, arguments, 3, ""),
-          lane_address(e, SCRATCH_RESULT, lane, 4), IR_GENERIC);
+        LLVMFunctionType(type_of(e, op->type, 0), TYPES(e->pointer, first, e->pointer), 3, false);
+    LLVMValueRef function =
+        load_field(e, e->pointer, op->code == IR_PRINT ? FIELD(print) : FIELD(ask));
+    store(e, LLVMBuildCall2(e->builder, type, function, arguments, 3, ""),
+          lane_address(e, SCRATCH_RESULT, lane, ir_bytes(op->type)), IR_GENERIC);
 }
 
-void emit_print(struct emitter *e, const struct ir_op *op)
+void emit_host_call(struct emitter *e, const struct ir_op *op)
 {
     spill(e, vector_of(e, op->operands[0]), SCRATCH_ADDRESS);
     spill(e, vector_of(e, op->operands[1]), SCRATCH_OTHER);
-    for_each_lane(e, false, print_lane, NULL);
+    for_each_lane(e, false, call_for_lane, op);
     define_vector(e, op,
-                  load(e, type_of(e, IR_I32, e->width), scratch(e, SCRATCH_RESULT), IR_GENERIC));
+                  load(e, type_of(e, op->type, e->width), scratch(e, SCRATCH_RESULT), IR_GENERIC));
 }

@@ -147,8 +147,9 @@ struct ir_relocation {
 };
 
 struct ir_variable {
-    const char *name;   /* as the user wrote it; names that start with __heddle are ours */
-    const char *symbol; /* global: unique, and the same in the interface and in every module */
+    const char *name;      /* as the user wrote it; names that start with __heddle are ours */
+    const char *symbol;    /* global: unique, and the same in the interface and in every module */
+    const char *host_name; /* global: by which SPIR-V says that the host will ask for it, if any */
     enum ir_space space;
     uint64_t size;
     uint32_t alignment;
@@ -180,8 +181,17 @@ struct ir_parameter {
     const char *access;         /* "none", "read_only", "write_only" or "read_write" */
 };
 
+/* Who launches a kernel. */
+enum ir_role {
+    IR_FOR_HOST,
+    IR_BLOCK,       /* enqueue_kernel; its first parameter points at what it has captured */
+    IR_CONSTRUCTOR, /* the build, for the variables of a C++ program */
+};
+
 struct ir_signature {
-    const char *name;
+    const char *name;   /* as the user wrote it */
+    const char *symbol; /* by which the API knows it; empty if that is its name */
+    enum ir_role role;
     LIST(struct ir_parameter) parameters;
     const char *attributes;    /* as CL_KERNEL_ATTRIBUTES gives them */
     uint32_t required_size[3]; /* zeros if there is none */
@@ -193,9 +203,14 @@ struct ir_signature {
     bool sees_sub_groups;      /* it could tell the width */
 };
 
+static inline const char *ir_symbol_of(const struct ir_signature *signature)
+{
+    return *signature->symbol ? signature->symbol : signature->name;
+}
+
 struct ir_interface {
-    LIST(struct ir_signature) kernels;
-    ir_variables variables; /* the global and constant ones */
+    LIST(struct ir_signature) kernels; /* those for the host come first */
+    ir_variables variables;            /* the global and constant ones */
 };
 
 struct ir_module {
@@ -318,6 +333,14 @@ static inline unsigned ir_successor_count(const struct ir_block *block)
 }
 
 /* The rest needs ordered blocks. */
+static inline bool ir_has_op(const struct ir_module *module, enum ir_opcode code)
+{
+    for (uint32_t id = 0; id < module->op_count; id++)
+        if (module->ops[id]->code == code)
+            return true;
+    return false;
+}
+
 static inline bool ir_loop_holds(const struct ir_block *header, const struct ir_block *block)
 {
     return header->id <= block->id && block->id <= header->latch->id;

@@ -74,6 +74,8 @@ bool ir_fixed_type(char letter, enum ir_type *type)
 
 const struct ir_property ir_signature_properties[] = {
     PROPERTY(ir_signature, name, PROPERTY_TEXT),
+    PROPERTY(ir_signature, symbol, PROPERTY_TEXT),
+    PROPERTY(ir_signature, role, PROPERTY_32),
     PROPERTY(ir_signature, attributes, PROPERTY_TEXT),
     PROPERTY(ir_signature, required_size, PROPERTY_SIZES),
     PROPERTY(ir_signature, required_width, PROPERTY_32),
@@ -100,6 +102,7 @@ const struct ir_property ir_parameter_properties[] = {
 const struct ir_property ir_variable_properties[] = {
     PROPERTY(ir_variable, name, PROPERTY_TEXT),
     PROPERTY(ir_variable, symbol, PROPERTY_TEXT),
+    PROPERTY(ir_variable, host_name, PROPERTY_TEXT),
     NAMED(ir_variable, space, PROPERTY_WORD, &ir_space_words),
     PROPERTY(ir_variable, size, PROPERTY_64),
     PROPERTY(ir_variable, alignment, PROPERTY_32),

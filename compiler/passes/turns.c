@@ -102,7 +102,7 @@ static unsigned effects_of(const struct ir_block *block, const uint8_t *of_funct
     unsigned effects = 0;
     IR_EACH_OP (op, block) {
         if (ir_effect_of(op) == EFFECT_LANES || op->code == IR_ATOMIC || op->code == IR_PRINT ||
-            op->code == IR_TURN)
+            op->code == IR_ASK || op->code == IR_TURN)
             return LEAVES_A_MARK;
         effects |= op->code == IR_CALL
                        ? of_functions[op->immediate]

@@ -105,7 +105,8 @@ TEST(wrong_arguments_are_refused_by_name)
     assert_non_null(strstr(last_message, "argument 1 (int n) of kernel k takes 4 bytes, not 8"));
     assert_int_equal(clSetKernelArg(kernel, 1, 4, NULL), CL_INVALID_ARG_VALUE);
     assert_int_equal(clSetKernelArg(kernel, 2, 8, &buffer), CL_INVALID_ARG_VALUE);
-    assert_int_equal(clSetKernelArg(kernel, 2, 0, NULL), CL_INVALID_ARG_SIZE);
+    assert_int_equal(clSetKernelArg(kernel, 2, 0, NULL),
+                     is_version_3_1() ? CL_SUCCESS : CL_INVALID_ARG_SIZE);
     assert_int_equal(clSetKernelArg(kernel, 3, 8, &buffer), CL_INVALID_MEM_OBJECT);
     assert_int_equal(clSetKernelArg(kernel, 4, 8, &buffer), CL_INVALID_SAMPLER);
     assert_int_equal(clSetKernelArgSVMPointer(kernel, 1, NULL), CL_INVALID_ARG_VALUE);

@@ -141,14 +141,8 @@ TEST(a_sampler_keeps_its_properties_and_the_defaults)
 TEST(absent_features_give_their_errors)
 {
     cl_int error;
-    assert_null(clCreatePipe(context, 0, 4, 4, NULL, &error));
-    assert_int_equal(error, CL_INVALID_OPERATION);
     assert_null(clCreateFromGLBuffer(context, 0, 1, &error));
     assert_int_equal(error, CL_INVALID_CONTEXT);
-    cl_queue_properties on_device[] = {
-        CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-    assert_null(clCreateCommandQueueWithProperties(context, device, on_device, &error));
-    assert_int_equal(error, CL_INVALID_QUEUE_PROPERTIES);
 }
 
 int main(void)

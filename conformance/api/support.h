@@ -119,6 +119,23 @@ static inline cl_int status_of(cl_event event)
     return status;
 }
 
+static inline bool is_version_3_1(void)
+{
+    cl_version version;
+    assert_success(
+        clGetDeviceInfo(device, CL_DEVICE_NUMERIC_VERSION, sizeof(version), &version, NULL));
+    return version == CL_MAKE_VERSION(3, 1, 0);
+}
+
+/* Calls an entry point that the loader does not have, with that type. */
+#define EXTENSION(name, result, ...) \
+    ((result (*)(__VA_ARGS__))clGetExtensionFunctionAddressForPlatform(platform, #name))
+
+static inline void run_items(cl_kernel kernel, size_t items, cl_event *event)
+{
+    assert_success(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, event));
+}
+
 static inline int descriptor_count(void)
 {
     int count = 0;

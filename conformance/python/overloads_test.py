@@ -29,7 +29,9 @@ def declarations(version: str) -> list[Overload]:
     dump = subprocess.run(command, input="#include <opencl-c.h>", text=True, check=True,
                           stdout=subprocess.PIPE).stdout
     return [(name, [] if types == "void" else types.split(", "))
-            for name, types in DECLARATION.findall(dump) if "..." not in types]
+            for name, types in DECLARATION.findall(dump)
+            # The header also declares, by mistake, writes to a read-only image.
+            if "..." not in types and not ("write" in name and "read_only" in types)]
 
 
 def kernel_that_calls(overloads: list[Overload]) -> str:

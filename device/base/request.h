@@ -33,9 +33,11 @@ struct kernel_code {
 enum memory_flag {
     MEMORY_READ_ONLY = 1,
     MEMORY_WRITE_ONLY = 2,
-    MEMORY_MAPPED = 4,      /* the host has it mapped */
-    MEMORY_HOST_SEES = 8,   /* the host may write it while the launch runs */
-    MEMORY_HOST_SYNCS = 16, /* and has asked for atomics on it */
+    MEMORY_MAPPED = 4,         /* the host has it mapped */
+    MEMORY_HOST_SEES = 8,      /* the host may write it while the launch runs */
+    MEMORY_HOST_SYNCS = 16,    /* and has asked for atomics on it */
+    MEMORY_HOST_MAY_SYNC = 32, /* or may use them without asking */
+    MEMORY_OF_HOST = 64, /* all of one of the host's mappings, in which other objects may lie */
 };
 
 /* A buffer, image or shared allocation that the launch can reach. */
@@ -44,7 +46,9 @@ struct memory_object {
     uint64_t size;
     int parameter; /* that it was given for, or -1 */
     unsigned flags;
-    const char *variable; /* its name, if it is one */
+    const char *kind;   /* "buffer", "device allocation" and so on */
+    const char *name;   /* other than its parameter's; may be NULL */
+    const char *origin; /* what made it; may be NULL */
 };
 
 /* Whether the host could enqueue a command that writes a buffer while a launch runs. */
@@ -66,11 +70,18 @@ struct launch_request {
     uint64_t local_bytes;        /* of the variables and the local parameters together */
     const struct memory_object *objects;
     size_t object_count;
+    uint32_t most_cores;
     void *owner; /* for the functions below, which may be given a copy of the request */
-    /* For the checkers: finds the shared allocation or the program's variable that holds an
-     * address, which the kernel may have been handed through memory. */
+    /* Finds the shared allocation or the program's variable that holds an address, which the kernel
+     * may have been handed through memory. */
     bool (*find_memory)(const struct launch_request *request, const void *address,
                         struct memory_object *found);
+    /* NULL unless the kernel may use the host's own memory. That is all that is mapped, but for
+     * what this holds to be the runtime's. */
+    bool (*is_of_runtime)(const void *address);
+    /* Carries out an ask op for one work-item, on any thread. Reading `details` may fault. */
+    uint64_t (*answer)(const struct launch_request *request, uint64_t question,
+                       const void *details);
     /* Whether the host has any byte of the range mapped just now. */
     bool (*is_mapped)(const void *start, size_t size);
     /* Unless it is NULL, a checked launch ends by telling this what it has touched. Without rivals,
@@ -80,6 +91,7 @@ struct launch_request {
     /* Asked only of a launch that is stuck. */
     enum host_state (*host_state)(const void *host);
     const void *host;
+    bool host_is_waiting; /* set only for a search: so it takes no part in the launch's atomics */
 };
 
 enum launch_result {

@@ -18,11 +18,12 @@ struct checked_object {
     enum ir_space space; /* private, local, or else global */
     uint64_t start;      /* an address if it is global, else an offset in that memory */
     uint64_t size;
-    unsigned flags;  /* enum memory_flag */
-    uint32_t origin; /* that stands for it */
-    bool is_memory;  /* other commands can reach it */
-    bool is_ours;    /* it serves a built-in, and the user has never seen it */
-    bool overlaps;   /* another object, as a sub-buffer may */
+    unsigned flags;      /* enum memory_flag */
+    const char *made_by; /* for want of a name; may be NULL */
+    uint32_t origin;     /* that stands for it */
+    bool is_memory;      /* other commands can reach it */
+    bool is_ours;        /* it serves a built-in, and the user has never seen it */
+    bool overlaps;       /* another object, as a sub-buffer may */
     /* Of an image's pixels, and of the description that its parameter points at. */
     const struct image_view *view;
     struct checked_object *pixels; /* of that description */
@@ -68,6 +69,7 @@ struct check {
     LIST(struct checked_object *) objects;
     uint32_t named_objects; /* those before the ones that were found by their address */
     uint32_t *parameter_origins, *variable_origins;
+    struct span *host_runs;
     struct map found_objects;
     struct checked_object *last_found;
 

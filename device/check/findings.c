@@ -131,6 +131,11 @@ const char *report_object(struct report *report, const struct checked_object *ob
 {
     if (object->is_ours)
         return "a built-in's own memory";
+    if (object->made_by && object->space == IR_LOCAL)
+        return report_phrase(report, "the %s (%s)", object->kind, object->made_by);
+    if ((!object->name || !*object->name) && object->made_by)
+        return report_phrase(report, "the %s at 0x%" PRIx64 " (%s)", object->kind, object->start,
+                             object->made_by);
     if (!object->name)
         return report_phrase(report, "the %s at 0x%" PRIx64, object->kind, object->start);
     report->variable = object->name;

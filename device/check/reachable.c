@@ -1,6 +1,7 @@
 /* Lists the objects that a launch can reach, and finds the one at an address. */
 #include "device/check/check.h"
 #include "device/check/host_memory.h"
+#include "device/options/host.h"
 #include "kernels/builtins/image_view.h"
 
 #include <string.h>
@@ -29,6 +30,7 @@ static struct checked_object *add_memory(struct check *check, const struct memor
                    .start = (uintptr_t)memory->base,
                    .size = memory->size,
                    .flags = (memory->flags & ~MEMORY_MAPPED) | (is_mapped ? MEMORY_MAPPED : 0),
+                   .made_by = memory->origin,
                    .is_memory = true,
                    .written_bits = written_bits_of(memory->base, memory->size),
                });
@@ -47,8 +49,9 @@ static struct checked_object *add_memory_argument(struct check *check,
     const struct ir_parameter *parameter =
         &check->module->signature.parameters.items[memory->parameter];
     bool is_image = parameter->kind == IR_PARAMETER_IMAGE;
-    struct checked_object *object =
-        add_memory(check, memory, is_image ? "image" : "buffer", parameter->name);
+    struct checked_object *object = add_memory(check, memory, memory->kind, parameter->name);
+    if (!object->made_by)
+        object->made_by = arena_format(check->arena, "argument %d", memory->parameter);
     if (parameter->space == IR_CONSTANT_SPACE) {
         object->kind = "constant buffer";
         object->flags |= MEMORY_READ_ONLY;
@@ -79,6 +82,8 @@ static void add_arguments(struct check *check)
         const struct ir_parameter *parameter = &check->module->signature.parameters.items[i];
         struct checked_object local = {"local buffer", parameter->name, IR_LOCAL,
                                        request->arguments[i], .size = request->local_sizes[i]};
+        if (!*parameter->name)
+            local.made_by = arena_format(check->arena, "argument %u", i);
         if (parameter->kind == IR_PARAMETER_LOCAL)
             check->parameter_origins[i] = add_object(check, local)->origin;
         else if (parameter->kind == IR_PARAMETER_BYTES)
@@ -125,17 +130,34 @@ void list_objects(struct check *check)
     check->named_objects = check->objects.count;
 }
 
-/* A shared allocation or a program's variable that the kernel does not name. */
+/* Where the host's objects end is not known, so each run of its mappings counts as one. */
+static bool find_in_host(struct check *check, const void *address, struct memory_object *found)
+{
+    if (!check->request->is_of_runtime || check->request->is_of_runtime(address))
+        return false;
+    if (!check->host_runs)
+        check->host_runs = host_readable_runs(check->arena);
+    const struct span *run = spans_overlapping(check->host_runs, span_at(address, 1), NULL, NULL);
+    if (run)
+        *found = (struct memory_object){(void *)run->start, run->end - run->start, -1,
+                                        MEMORY_OF_HOST | MEMORY_HOST_SEES | MEMORY_HOST_MAY_SYNC,
+                                        .kind = "host memory"};
+    return run;
+}
+
+/* A shared allocation, a program's variable or the host's memory, which the kernel does not name.
+ */
 static struct checked_object *find_unnamed(struct check *check, uint64_t address)
 {
     struct memory_object memory;
-    if (!check->request->find_memory(check->request, (const void *)address, &memory))
+    if (!check->request->find_memory(check->request, (const void *)address, &memory) &&
+        !find_in_host(check, (const void *)address, &memory))
         return NULL;
-    struct checked_object *object = map_get(&check->found_objects, memory.base);
+    struct map_key key = {(uintptr_t)memory.base, memory.size};
+    struct checked_object *object = map_find(&check->found_objects, key);
     if (!object) {
-        object = add_memory(check, &memory, memory.variable ? "variable" : "shared allocation",
-                            memory.variable);
-        map_set(check->arena, &check->found_objects, memory.base, object);
+        object = add_memory(check, &memory, memory.kind, memory.name);
+        map_insert(check->arena, &check->found_objects, key, object);
     }
     return object;
 }
@@ -146,7 +168,7 @@ struct checked_object *object_at(struct check *check, const struct group_place *
     if (address < LOWEST_ADDRESS || address > HIGHEST_ADDRESS)
         return NULL;
     struct checked_object *found = check->last_found;
-    if (found && !found->overlaps &&
+    if (found && !found->overlaps && !(found->flags & MEMORY_OF_HOST) &&
         address - object_address(check, group, item, found) < found->size)
         return found;
     found = NULL;

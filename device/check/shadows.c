@@ -12,7 +12,7 @@ bool may_reach_unwritten(const struct check *check, const struct ir_op *access)
 static bool may_have_undefined_bits(const struct check *check, const uint32_t *places,
                                     const struct ir_op *op)
 {
-    if (op->type == IR_VOID || op->code == IR_PRINT)
+    if (op->type == IR_VOID || op->code == IR_PRINT || op->code == IR_ASK)
         return false;
     if (op->code == IR_UNDEFINED)
         return op->immediate != 0;

@@ -90,7 +90,8 @@ static bool read_conversion(struct formatting *formatting, struct conversion *co
     conversion->size = skip(formatting, "hh")   ? 1
                        : skip(formatting, "hl") ? 4
                        : skip(formatting, "h")  ? 2
-                       : skip(formatting, "ll") || skip(formatting, "l") || skip(formatting, "z")
+                       : skip(formatting, "ll") || skip(formatting, "l") || skip(formatting, "z") ||
+                               skip(formatting, "t")
                            ? 8
                            : 0;
     conversion->letter = *formatting->format;

@@ -19,7 +19,7 @@ static void choose_policy_and_cores(struct launch *launch)
         launch->policy = stack_policy(launch->module);
     bool needs_one_core =
         launch->options->resident_groups || (has_stack && launch_may_spin(launch));
-    uint32_t cores = needs_one_core ? 1 : launch->limits->cores;
+    uint32_t cores = needs_one_core ? 1 : launch->request->most_cores;
     launch->cores = launch->group_count < cores ? launch->group_count : cores;
 }
 

@@ -99,3 +99,38 @@ uint64_t host_memory_bytes(const char *root)
     long bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return (uint64_t)within_groups(bytes, memory_limit, root, "memory");
 }
+
+uint64_t host_mapped_bytes(void)
+{
+    enum { WRITABLE_FIELD = 6 };
+    char line[128], *rest = read_line(line, sizeof(line), "/proc/self", "statm");
+    uint64_t pages = 0;
+    for (int i = 0; i < WRITABLE_FIELD; i++)
+        pages = strtoull(rest, &rest, 10);
+    return pages ? pages * getpagesize() : UINT64_MAX;
+}
+
+struct span *host_readable_runs(struct arena *arena)
+{
+    jmp_buf *escape = arena->escape;
+    arena->escape = NULL; /* a jump would leak the file */
+    FILE *file = fopen("/proc/self/maps", "re");
+    struct span *runs = NULL, *last = NULL;
+    for (char line[2 * PATH_MAX], *rest; file && fgets(line, sizeof(line), file);) {
+        uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        if (rest[1] != 'r')
+            continue;
+        if (last && last->end == start)
+            spans_remove(&runs, last);
+        else if ((last = ARENA_NEW(arena, struct span, 1)))
+            last->start = start;
+        else
+            break;
+        last->end = end;
+        spans_add(&runs, last);
+    }
+    if (file)
+        fclose(file);
+    arena->escape = escape;
+    return runs;
+}

@@ -118,7 +118,7 @@ static const char *object_name(struct report *report, const struct found_object 
 {
     return object->name && *object->name
                ? report_phrase(report, "%s %s", object->kind, object->name)
-               : report_phrase(report, "a %s", object->kind);
+               : report_phrase(report, "the %s at 0x%" PRIx64, object->kind, object->base);
 }
 
 static const char *cell_and_value(struct story *story, uint64_t address, uint64_t bytes)
@@ -133,8 +133,9 @@ static const char *cell_and_value(struct story *story, uint64_t address, uint64_
     int64_t value = (int64_t)(bits << (64 - 8 * bytes)) >> (64 - 8 * bytes);
     const char *name = object_name(report, &object);
     if (object.size > bytes)
-        name = offset % bytes ? report_phrase(report, "%s at byte %" PRIu64, name, offset)
-                              : report_phrase(report, "%s[%" PRIu64 "]", name, offset / bytes);
+        name = offset % bytes || !object.name || !*object.name
+                   ? report_phrase(report, "%s at byte %" PRIu64, name, offset)
+                   : report_phrase(report, "%s[%" PRIu64 "]", name, offset / bytes);
     return report_phrase(report, "%s, which holds %" PRId64, name, value);
 }
 

@@ -1,4 +1,4 @@
-/* Searches a launch's buffers, local parameters and variables. */
+/* Searches a launch's buffers, local parameters and variables, and then what else it may reach. */
 #include "device/progress/find_object.h"
 
 static uint64_t distance(const struct found_object *object, uint64_t address)
@@ -29,7 +29,7 @@ struct found_object find_object(const struct launch *launch, const struct group_
         const struct memory_object *object = &request->objects[i];
         const char *name = object->parameter < 0 ? NULL : parameters[object->parameter].name;
         consider(&best, address,
-                 (struct found_object){"buffer", name, (uintptr_t)object->base, object->size,
+                 (struct found_object){object->kind, name, (uintptr_t)object->base, object->size,
                                        .flags = object->flags});
     }
     for (uint32_t i = 0; i < module->signature.parameters.count; i++)
@@ -49,5 +49,9 @@ struct found_object find_object(const struct launch *launch, const struct group_
                  (struct found_object){is_local ? "local variable" : "variable", variable->name,
                                        base, .size = variable->size});
     }
+    struct memory_object other;
+    if (!best.holds_address && request->find_memory(request, (const void *)address, &other))
+        return (struct found_object){other.kind, other.name,  (uintptr_t)other.base,
+                                     other.size, other.flags, true};
     return best;
 }

@@ -55,10 +55,7 @@ static inline bool launch_is_interrupted(const struct launch *launch)
 
 static inline bool launch_may_spin(const struct launch *launch)
 {
-    for (uint32_t id = 0; id < launch->module->op_count; id++)
-        if (launch->module->ops[id]->code == IR_TURN)
-            return true;
-    return false;
+    return ir_has_op(launch->module, IR_TURN);
 }
 
 /* Ends the launch. True for the first caller, who is to report why; but a screen reports nothing.

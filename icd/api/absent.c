@@ -1,5 +1,5 @@
-/* The entry points of what the device does not have: sub-devices, native kernels, device-side
- * queues, pipes and graphics. Each gives the error that the specification names for that case. */
+/* The entry points for sharing with graphics APIs, which the device does not do. Each gives the
+ * error that the specification names for that case. */
 #include "icd/api/absent.h"
 
 #include "icd/api/call.h"
@@ -8,66 +8,17 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 /* Refuses a wrong handle as such, and a right one with `code`. */
-static cl_int refuse_absent(const void *handle, enum object_kind kind, cl_int code,
-                            const char *feature)
+static cl_int refuse_graphics(const void *handle, enum object_kind kind, cl_int code)
 {
     if (!object_from(handle, kind))
         return refuse_handle(handle, kind);
-    return refuse(code, "Heddle has no %s", feature);
+    return refuse(code, "Heddle has no sharing with graphics APIs");
 }
 
-cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property *properties,
-                          cl_uint capacity, cl_device_id *devices, cl_uint *count)
-{
-    API_CALL;
-    return refuse_absent(device, OBJECT_DEVICE, CL_INVALID_VALUE, "sub-devices");
-}
-
-cl_int clCreateSubDevicesEXT(cl_device_id device,
-                             const cl_device_partition_property_ext *properties, cl_uint capacity,
-                             cl_device_id *devices, cl_uint *count)
-{
-    return clCreateSubDevices(device, NULL, capacity, devices, count);
-}
-
-cl_int clEnqueueNativeKernel(cl_command_queue queue, void (*function)(void *), void *arguments,
-                             size_t size, cl_uint object_count, const cl_mem *objects,
-                             const void **locations, cl_uint wait_count, const cl_event *wait_list,
-                             cl_event *event)
-{
-    API_CALL;
-    return refuse_absent(queue, OBJECT_QUEUE, CL_INVALID_OPERATION, "native kernels");
-}
-
-cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue queue)
-{
-    API_CALL;
-    return refuse_absent(context, OBJECT_CONTEXT, CL_INVALID_OPERATION, "device-side queues");
-}
-
-cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
-                    cl_uint packet_count, const cl_pipe_properties *properties, cl_int *error_out)
-{
-    API_CALL;
-    return not_created(refuse_absent(context, OBJECT_CONTEXT, CL_INVALID_OPERATION, "pipes"),
-                       error_out);
-}
-
-cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info name, size_t capacity, void *value, size_t *size_out)
-{
-    API_CALL;
-    return refuse_absent(pipe, OBJECT_MEMORY, CL_INVALID_MEM_OBJECT, "pipes");
-}
-
-/* Graphics. No context is ever made from a graphics context. */
-
-static const char graphics[] = "sharing with graphics APIs";
-
+/* No context is ever made from a graphics context. */
 static void *refuse_graphics_object(cl_context context, cl_int *error_out)
 {
-    return not_created(refuse_absent(context, OBJECT_CONTEXT, CL_INVALID_CONTEXT, graphics),
-                       error_out);
+    return not_created(refuse_graphics(context, OBJECT_CONTEXT, CL_INVALID_CONTEXT), error_out);
 }
 
 #define GRAPHICS_CREATION(type, name, ...)                        \
@@ -86,7 +37,7 @@ static void *refuse_graphics_object(cl_context context, cl_int *error_out)
                 const cl_event *wait_list, cl_event *event)                                       \
     {                                                                                             \
         API_CALL;                                                                                 \
-        return refuse_absent(queue, OBJECT_QUEUE, CL_INVALID_CONTEXT, graphics);                  \
+        return refuse_graphics(queue, OBJECT_QUEUE, CL_INVALID_CONTEXT);                          \
     }
 
 GRAPHICS_CREATION(cl_mem, clCreateFromGLBuffer, cl_mem_flags flags, cl_GLuint buffer)
@@ -106,21 +57,21 @@ GRAPHICS_COMMAND(clEnqueueReleaseEGLObjectsKHR)
 cl_int clGetGLObjectInfo(cl_mem memory, cl_gl_object_type *type, cl_GLuint *name)
 {
     API_CALL;
-    return refuse_absent(memory, OBJECT_MEMORY, CL_INVALID_GL_OBJECT, graphics);
+    return refuse_graphics(memory, OBJECT_MEMORY, CL_INVALID_GL_OBJECT);
 }
 
 cl_int clGetGLTextureInfo(cl_mem memory, cl_gl_texture_info name, size_t capacity, void *value,
                           size_t *size_out)
 {
     API_CALL;
-    return refuse_absent(memory, OBJECT_MEMORY, CL_INVALID_GL_OBJECT, graphics);
+    return refuse_graphics(memory, OBJECT_MEMORY, CL_INVALID_GL_OBJECT);
 }
 
 cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info name,
                              size_t capacity, void *value, size_t *size_out)
 {
     API_CALL;
-    return refuse(CL_INVALID_OPERATION, "Heddle has no %s", graphics);
+    return refuse(CL_INVALID_OPERATION, "Heddle has no sharing with graphics APIs");
 }
 
 cl_int absent_windows_call(void)

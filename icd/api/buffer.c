@@ -1,6 +1,6 @@
 /* The entry points for buffers and sub-buffers. */
 #include "icd/api/memory.h"
-#include "icd/runtime/base/platform.h"
+#include "icd/api/newer.h"
 #include "icd/runtime/memory/svm.h"
 
 #include <string.h>
@@ -21,14 +21,21 @@ static cl_mem create_buffer(cl_context handle, const cl_mem_properties *properti
                             cl_mem_flags flags, size_t size, void *host_pointer, cl_int *error_out)
 {
     struct context *context = context_from(handle);
-    cl_int error = check_new_memory(handle, properties, flags, host_pointer);
+    size_t known =
+        properties && *properties == MEM_DEVICE_PRIVATE_ADDRESS && properties[1] <= CL_TRUE ? 2 : 0;
+    cl_int error =
+        check_new_memory(handle, known ? properties + known : properties, flags, host_pointer);
     if (error || (error = check_buffer_size(context, size, host_pointer)))
         return not_created(error, error_out);
     struct memory *buffer =
         memory_create(context, CL_MEM_OBJECT_BUFFER, flags ? flags : CL_MEM_READ_WRITE, size,
                       flags & CL_MEM_USE_HOST_PTR ? host_pointer : NULL);
     if (buffer) {
-        buffer->has_properties = properties != NULL;
+        buffer->property_count = properties ? known + 1 : 0;
+        if (known)
+            memcpy(buffer->properties, properties, known * sizeof(*properties));
+        if (known && properties[1])
+            svm_list_buffer(buffer);
         if (flags & CL_MEM_COPY_HOST_PTR)
             memcpy(buffer->data, host_pointer, size);
         if (!host_pointer)
@@ -56,8 +63,8 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
 static cl_int check_sub_buffer(struct memory *parent, cl_buffer_create_type type,
                                const cl_buffer_region *region)
 {
-    if (memory_is_image(parent) || parent->parent)
-        return refuse(CL_INVALID_MEM_OBJECT, "the parent is an image or a sub-buffer");
+    if (!memory_is_buffer(parent) || parent->parent)
+        return refuse(CL_INVALID_MEM_OBJECT, "the parent is an image, a pipe or a sub-buffer");
     if (type != CL_BUFFER_CREATE_TYPE_REGION || !region)
         return refuse(CL_INVALID_VALUE, "a sub-buffer needs a CL_BUFFER_CREATE_TYPE_REGION");
     if (!region->size)

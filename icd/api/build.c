@@ -11,7 +11,7 @@ struct failure_codes {
     cl_int failed, bad_options;
 };
 
-static cl_int refuse_build(struct program *program, enum build_result result,
+static cl_int refuse_build(struct program *program, cl_uint place, enum build_result result,
                            struct failure_codes codes)
 {
     if (result == BUILD_NO_MEMORY)
@@ -19,24 +19,27 @@ static cl_int refuse_build(struct program *program, enum build_result result,
     cl_int code = result == BUILD_BAD_OPTIONS ? codes.bad_options : codes.failed;
     if (result == BUILD_BAD_INPUT && program->input == FROM_BINARY)
         code = CL_INVALID_BINARY;
-    struct build *build = program_hold_build(program, NULL);
+    struct build *build = program_hold_build(program, place, NULL);
     refuse(code, "%s", build->log);
     build_drop(build);
     return code;
 }
 
-static cl_int check_request(cl_uint device_count, const cl_device_id *devices,
+static cl_int check_request(const struct context *context, struct device_list devices,
                             program_notify_function *notify, const void *user_data)
 {
     if (!notify && user_data)
         return refuse(CL_INVALID_VALUE, "user_data is given without pfn_notify");
-    return check_device_list(device_count, devices);
+    return check_device_list(context, devices);
 }
 
-static cl_int carry_out(struct program *program, struct build_order order,
-                        struct failure_codes codes, program_notify_function *notify,
-                        void *user_data)
+static cl_int carry_out(struct program *program, struct device_list devices,
+                        struct build_order order, struct failure_codes codes,
+                        program_notify_function *notify, void *user_data)
 {
+    for (cl_uint i = 0; devices.count && i < program->object.context->device_count; i++)
+        if (program->devices[i].is_left_out && device_list_has(devices, program->object.context, i))
+            return refuse(CL_INVALID_DEVICE, "device_list has a device that the program has not");
     switch (program_reserve(program)) {
     case PROGRAM_BUILDING:
         return refuse(CL_INVALID_OPERATION, "the program is already being built");
@@ -45,8 +48,9 @@ static cl_int carry_out(struct program *program, struct build_order order,
     case PROGRAM_FREE:
         break;
     }
-    enum build_result result = program_build(program, order);
-    cl_int error = result == BUILD_DONE ? CL_SUCCESS : refuse_build(program, result, codes);
+    cl_uint place;
+    enum build_result result = program_build(program, order, devices, &place);
+    cl_int error = result == BUILD_DONE ? CL_SUCCESS : refuse_build(program, place, result, codes);
     if (notify)
         notify((cl_program)program, user_data);
     return error;
@@ -59,7 +63,8 @@ cl_int clBuildProgram(cl_program handle, cl_uint device_count, const cl_device_i
     struct program *program = program_from(handle);
     if (!program)
         return refuse_handle(handle, OBJECT_PROGRAM);
-    cl_int error = check_request(device_count, devices, notify, user_data);
+    struct device_list list = {device_count, devices};
+    cl_int error = check_request(program->object.context, list, notify, user_data);
     if (error)
         return error;
     if (program->input == FROM_UNITS)
@@ -67,7 +72,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint device_count, const cl_device_i
     struct build_order order = {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
                                 .options = options ? options : ""};
     struct failure_codes codes = {CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
-    return carry_out(program, order, codes, notify, user_data);
+    return carry_out(program, list, order, codes, notify, user_data);
 }
 
 /* Refuses an entry of a list of programs unless it is a program of the context. */
@@ -107,7 +112,8 @@ cl_int clCompileProgram(cl_program handle, cl_uint device_count, const cl_device
     struct program *program = program_from(handle);
     if (!program)
         return refuse_handle(handle, OBJECT_PROGRAM);
-    cl_int error = check_request(device_count, devices, notify, user_data);
+    struct device_list list = {device_count, devices};
+    cl_int error = check_request(program->object.context, list, notify, user_data);
     if (error)
         return error;
     if (program->input == FROM_SPIRV)
@@ -127,69 +133,96 @@ cl_int clCompileProgram(cl_program handle, cl_uint device_count, const cl_device
     struct failure_codes codes = {CL_COMPILE_PROGRAM_FAILURE, CL_INVALID_COMPILER_OPTIONS};
     error = gather_headers(program->object.context, header_count, programs, names, headers);
     if (!error)
-        error = carry_out(program, order, codes, notify, user_data);
+        error = carry_out(program, list, order, codes, notify, user_data);
     free(headers);
     return error;
 }
 
-static cl_int hold_unit(const struct context *context, cl_program handle, struct build **build,
-                        struct bytes *unit)
+struct link {
+    const char *options;
+    cl_uint count;
+    const cl_program *inputs;
+    struct build **builds; /* of one device at a time, held */
+    struct bytes *units;
+    cl_uint unit_count;
+};
+
+static cl_int hold_units(struct link *link, cl_uint place)
 {
-    cl_int error = check_input(context, handle);
-    if (error)
-        return error;
-    bool is_building;
-    *build = program_hold_build(program_from(handle), &is_building);
-    if (is_building)
-        return refuse(CL_INVALID_OPERATION, "an input program is still being built");
-    if (!*build || ((*build)->type != CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT &&
-                    (*build)->type != CL_PROGRAM_BINARY_TYPE_LIBRARY))
-        return refuse(CL_INVALID_OPERATION,
-                      "an input program is neither a compiled object nor a library");
-    *unit = (*build)->unit;
+    link->unit_count = 0;
+    for (cl_uint i = 0; i < link->count; i++) {
+        bool is_building;
+        build_drop(link->builds[i]);
+        struct build *build = link->builds[i] =
+            program_hold_build(program_from(link->inputs[i]), place, &is_building);
+        if (is_building)
+            return refuse(CL_INVALID_OPERATION, "an input program is still being built");
+        if (build && (build->type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
+                      build->type == CL_PROGRAM_BINARY_TYPE_LIBRARY))
+            link->units[link->unit_count++] = build->unit;
+    }
     return CL_SUCCESS;
 }
 
-/* A link that fails still gives a program, for its log. */
-static cl_int link_units(struct context *context, const char *options, const struct bytes *units,
-                         size_t unit_count, struct program **linked)
+static cl_int refuse_inputs(void)
+{
+    return refuse(CL_INVALID_OPERATION,
+                  "an input program is neither a compiled object nor a library");
+}
+
+static cl_int link_for_device(struct program *program, cl_uint place, const struct link *link)
 {
     struct build_order order = {
         .input = FROM_UNITS,
-        .type = has_option(options, "-create-library") ? CL_PROGRAM_BINARY_TYPE_LIBRARY
-                                                       : CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
-        .options = options,
-        .units = units,
-        .unit_count = unit_count,
+        .type = has_option(link->options, "-create-library") ? CL_PROGRAM_BINARY_TYPE_LIBRARY
+                                                             : CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+        .options = link->options,
+        .units = link->units,
+        .unit_count = link->unit_count,
     };
     enum build_result result;
-    struct build *build = build_create(&order, &result);
-    struct program *program = build ? program_create_built(context, FROM_UNITS, build) : NULL;
-    if (!program)
-        return refuse_no_memory();
+    program->devices[place].build = build_and_construct(program->object.context, &order, &result);
     struct failure_codes codes = {CL_LINK_PROGRAM_FAILURE, CL_INVALID_LINKER_OPTIONS};
-    cl_int error = result == BUILD_DONE ? CL_SUCCESS : refuse_build(program, result, codes);
-    if (result == BUILD_BAD_OPTIONS)
-        object_release(&program->object);
-    else
-        *linked = program;
-    return error;
+    return result == BUILD_DONE ? CL_SUCCESS : refuse_build(program, place, result, codes);
 }
 
-static cl_int link_programs(struct context *context, const char *options, cl_uint count,
-                            const cl_program *inputs, struct program **linked)
+/* A device for which none of the inputs is compiled gets nothing. */
+static cl_int link_for_all(struct program *program, struct device_list devices, struct link *link)
 {
-    struct build **builds = calloc(count, sizeof(*builds));
-    struct bytes *units = calloc(count, sizeof(*units));
-    cl_int error = builds && units ? CL_SUCCESS : refuse_no_memory();
-    for (cl_uint i = 0; builds && units && !error && i < count; i++)
-        error = hold_unit(context, inputs[i], &builds[i], &units[i]);
-    if (!error)
-        error = link_units(context, options, units, count, linked);
-    for (cl_uint i = 0; builds && i < count; i++)
-        build_drop(builds[i]);
-    free(builds);
-    free(units);
+    const struct context *context = program->object.context;
+    cl_int error = CL_SUCCESS;
+    bool has_linked = false;
+    for (cl_uint i = 0; i < context->device_count; i++)
+        program->devices[i].is_left_out = !device_list_has(devices, context, i);
+    for (cl_uint i = 0; !error && i < link->count; i++)
+        error = check_input(context, link->inputs[i]);
+    for (cl_uint i = 0; !error && i < context->device_count; i++) {
+        if (program->devices[i].is_left_out || (error = hold_units(link, i)) || !link->unit_count)
+            continue;
+        error =
+            link->unit_count < link->count ? refuse_inputs() : link_for_device(program, i, link);
+        has_linked = true;
+    }
+    return error || has_linked ? error : refuse_inputs();
+}
+
+/* A link that fails still gives a program, for its log. */
+static cl_int link_programs(struct context *context, struct device_list devices, struct link link,
+                            struct program **linked)
+{
+    link.builds = calloc(link.count, sizeof(*link.builds));
+    link.units = calloc(link.count, sizeof(*link.units));
+    struct program *program = program_create(context, FROM_UNITS, (struct bytes){0});
+    cl_int error = link.builds && link.units && program ? link_for_all(program, devices, &link)
+                                                        : refuse_no_memory();
+    for (cl_uint i = 0; link.builds && i < link.count; i++)
+        build_drop(link.builds[i]);
+    free(link.builds);
+    free(link.units);
+    if (!error || error == CL_LINK_PROGRAM_FAILURE)
+        *linked = program;
+    else if (program)
+        object_release(&program->object);
     return error;
 }
 
@@ -201,13 +234,16 @@ cl_program clLinkProgram(cl_context handle, cl_uint device_count, const cl_devic
     struct context *context = context_from(handle);
     if (!context)
         return not_created(refuse_handle(handle, OBJECT_CONTEXT), error_out);
-    cl_int error = check_request(device_count, devices, notify, user_data);
+    struct device_list list = {device_count, devices};
+    cl_int error = check_request(context, list, notify, user_data);
     if (error)
         return not_created(error, error_out);
     if (!input_count || !inputs)
         return not_created(refuse(CL_INVALID_VALUE, "there are no input programs"), error_out);
     struct program *program = NULL;
-    error = link_programs(context, options ? options : "", input_count, inputs, &program);
+    error = link_programs(context, list,
+                          (struct link){options ? options : "", input_count, .inputs = inputs},
+                          &program);
     if (program && notify)
         notify((cl_program)program, user_data);
     return created(program, error, error_out);

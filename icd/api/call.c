@@ -2,7 +2,7 @@
 #include "icd/api/call.h"
 
 #include "device/report/report.h"
-#include "icd/runtime/base/platform.h"
+#include "icd/api/newer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,7 +12,22 @@ static _Thread_local struct call *current;
 void call_begin(struct call *call, const char *name)
 {
     *call = (struct call){.name = name, .outer = current};
+    if (current && current->diversion) {
+        call->name = current->name;
+        call->recorder = current->diversion;
+        current->diversion = NULL;
+    }
     current = call;
+}
+
+void call_divert(struct recorder *recorder)
+{
+    current->diversion = recorder;
+}
+
+struct recorder *call_recorder(void)
+{
+    return current->recorder;
 }
 
 void call_end(struct call *call)
@@ -33,6 +48,12 @@ static const char *error_name(cl_int code)
         return "CL_" #name;
 #include "icd/api/errors.def"
 #undef ERROR
+    case INVALID_COMMAND_BUFFER:
+        return "CL_INVALID_COMMAND_BUFFER_KHR";
+    case INVALID_SYNC_POINT_WAIT_LIST:
+        return "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR";
+    case INVALID_MUTABLE_COMMAND:
+        return "CL_INVALID_MUTABLE_COMMAND_KHR";
     default:
         return "an error";
     }
@@ -68,6 +89,13 @@ cl_int announce_refusal(cl_int code, const char *format, ...)
     return announce(code, cause, is_mistake(code));
 }
 
+void report_mistake(const char *cause)
+{
+    struct report report = {.kind = "API error", .occasion.test = running_test()};
+    report_summary(&report, "%s: %s", current->name, cause);
+    report_send(&report);
+}
+
 cl_int decline(cl_int code, const char *cause)
 {
     return announce(code, cause, false);
@@ -76,11 +104,17 @@ cl_int decline(cl_int code, const char *cause)
 cl_int announce_wrong_handle(const void *handle, enum object_kind expected)
 {
     static const cl_int codes[OBJECT_KIND_COUNT] = {
-        [OBJECT_PLATFORM] = CL_INVALID_PLATFORM, [OBJECT_DEVICE] = CL_INVALID_DEVICE,
-        [OBJECT_CONTEXT] = CL_INVALID_CONTEXT,   [OBJECT_QUEUE] = CL_INVALID_COMMAND_QUEUE,
-        [OBJECT_MEMORY] = CL_INVALID_MEM_OBJECT, [OBJECT_SAMPLER] = CL_INVALID_SAMPLER,
-        [OBJECT_PROGRAM] = CL_INVALID_PROGRAM,   [OBJECT_KERNEL] = CL_INVALID_KERNEL,
+        [OBJECT_PLATFORM] = CL_INVALID_PLATFORM,
+        [OBJECT_DEVICE] = CL_INVALID_DEVICE,
+        [OBJECT_CONTEXT] = CL_INVALID_CONTEXT,
+        [OBJECT_QUEUE] = CL_INVALID_COMMAND_QUEUE,
+        [OBJECT_MEMORY] = CL_INVALID_MEM_OBJECT,
+        [OBJECT_SAMPLER] = CL_INVALID_SAMPLER,
+        [OBJECT_PROGRAM] = CL_INVALID_PROGRAM,
+        [OBJECT_KERNEL] = CL_INVALID_KERNEL,
         [OBJECT_EVENT] = CL_INVALID_EVENT,
+        [OBJECT_COMMAND_BUFFER] = INVALID_COMMAND_BUFFER,
+        [OBJECT_MUTABLE_COMMAND] = INVALID_MUTABLE_COMMAND,
     };
     const struct object *object = handle;
     cl_int code = codes[expected];
@@ -105,9 +139,14 @@ void *object_from(const void *handle, enum object_kind kind)
     return object;
 }
 
-bool is_device(cl_device_id handle)
+cl_int check_device(const struct context *context, cl_device_id handle)
 {
-    return handle == THE_DEVICE;
+    const struct partition *device = partition_from(handle);
+    if (!device)
+        return refuse_handle(handle, OBJECT_DEVICE);
+    if (context_place_of(context, device) < 0)
+        return refuse(CL_INVALID_DEVICE, "the device is not one of the context's");
+    return CL_SUCCESS;
 }
 
 cl_int retain_handle(void *handle, enum object_kind kind)

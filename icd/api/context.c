@@ -37,12 +37,24 @@ static cl_int check_properties(const cl_context_properties *properties, size_t *
 
 static void destroy_context(struct object *object)
 {
-    svm_free_all((struct context *)object);
+    struct context *context = (struct context *)object;
+    svm_free_all(context);
+    for (cl_uint i = 0; i < context->device_count; i++)
+        object_drop(&context->devices[i].partition->object);
 }
 
-static cl_context create_context(const cl_context_properties *properties,
-                                 context_notify_function *notify, void *user_data,
-                                 cl_int *error_out)
+static void add_device(struct context *context, struct partition *device)
+{
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (context->devices[i].partition == device)
+            return;
+    object_hold(&device->object);
+    context->devices[context->device_count++].partition = device;
+}
+
+static cl_context create_context(const cl_context_properties *properties, cl_uint device_count,
+                                 const cl_device_id *devices, context_notify_function *notify,
+                                 void *user_data, cl_int *error_out)
 {
     size_t count = 0;
     cl_int error = properties ? check_properties(properties, &count) : CL_SUCCESS;
@@ -52,8 +64,12 @@ static cl_context create_context(const cl_context_properties *properties,
         return not_created(refuse(CL_INVALID_VALUE, "there is user_data but no pfn_notify"),
                            error_out);
     struct context *context =
-        object_create(OBJECT_CONTEXT, sizeof(*context), NULL, destroy_context);
+        object_create(OBJECT_CONTEXT, sizeof(*context) + device_count * sizeof(*context->devices),
+                      NULL, destroy_context);
     if (context) {
+        TAILQ_INIT(&context->sharers);
+        for (cl_uint i = 0; i < device_count; i++)
+            add_device(context, (struct partition *)devices[i]);
         if (properties)
             memcpy(context->properties, properties, count * sizeof(*properties));
         context->property_count = count;
@@ -71,9 +87,9 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint devi
     if (!devices || !device_count)
         return not_created(refuse(CL_INVALID_VALUE, "the list of devices is empty"), error_out);
     for (cl_uint i = 0; i < device_count; i++)
-        if (!is_device(devices[i]))
+        if (!partition_from(devices[i]))
             return not_created(refuse_handle(devices[i], OBJECT_DEVICE), error_out);
-    return create_context(properties, notify, user_data, error_out);
+    return create_context(properties, device_count, devices, notify, user_data, error_out);
 }
 
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
@@ -84,7 +100,7 @@ cl_context clCreateContextFromType(const cl_context_properties *properties, cl_d
     cl_int error = check_device_type(type);
     if (error)
         return not_created(error, error_out);
-    return create_context(properties, notify, user_data, error_out);
+    return create_context(properties, 1, &(cl_device_id){THE_DEVICE}, notify, user_data, error_out);
 }
 
 cl_int clRetainContext(cl_context context)
@@ -106,6 +122,14 @@ cl_int clSetContextDestructorCallback(cl_context context, void (*function)(cl_co
     return add_destructor(context, OBJECT_CONTEXT, (destructor_function *)function, user_data);
 }
 
+static cl_int answer_devices(const struct context *context, struct query query)
+{
+    cl_int error = answer_size(query, context->device_count * sizeof(cl_device_id));
+    for (cl_uint i = 0; !error && query.value && i < context->device_count; i++)
+        ((void **)query.value)[i] = context->devices[i].partition;
+    return error;
+}
+
 cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t capacity, void *value,
                         size_t *size_out)
 {
@@ -118,9 +142,9 @@ cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t capacity
     case CL_CONTEXT_REFERENCE_COUNT:
         return ANSWER(query, cl_uint, context->object.references);
     case CL_CONTEXT_NUM_DEVICES:
-        return ANSWER(query, cl_uint, 1);
+        return ANSWER(query, cl_uint, context->device_count);
     case CL_CONTEXT_DEVICES:
-        return ANSWER(query, cl_device_id, THE_DEVICE);
+        return answer_devices(context, query);
     case CL_CONTEXT_PROPERTIES:
         return answer_bytes(query, context->properties,
                             context->property_count * sizeof(*context->properties));

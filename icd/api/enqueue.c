@@ -19,6 +19,8 @@ cl_int begin_submission(struct submission *submission, cl_command_queue handle, 
         .queue = queue, .wait_count = wait_count, .wait_list = wait_list, .event_out = event_out};
     if (!queue)
         return refuse_handle(handle, OBJECT_QUEUE);
+    if (queue->size)
+        return refuse(CL_INVALID_COMMAND_QUEUE, "the queue is on the device, for kernels to use");
     submission->context = queue->object.context;
     if (!wait_list != !wait_count)
         return refuse(CL_INVALID_EVENT_WAIT_LIST, "the wait list is %sNULL and has %u events",
@@ -38,6 +40,8 @@ cl_int submit(const struct submission *submission, cl_command_type type, struct 
 {
     if (command)
         command->call = call_name();
+    if (call_recorder())
+        return call_recorder()->take(call_recorder(), type, command);
     struct event *event = queue_enqueue(submission->queue, type, command, submission->wait_count,
                                         (struct event *const *)submission->wait_list);
     if (!event)

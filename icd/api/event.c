@@ -125,8 +125,9 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t c
     case CL_PROFILING_COMMAND_START:
         return ANSWER(query, cl_ulong, event->times[MOMENT_STARTED]);
     case CL_PROFILING_COMMAND_END:
-    case CL_PROFILING_COMMAND_COMPLETE:
         return ANSWER(query, cl_ulong, event->times[MOMENT_ENDED]);
+    case CL_PROFILING_COMMAND_COMPLETE:
+        return ANSWER(query, cl_ulong, event->times[MOMENT_COMPLETED]);
     default:
         return refuse_query(name);
     }

@@ -105,7 +105,8 @@ static cl_int plan_parent(struct plan *plan, const struct context *context,
     if (!description->mem_object && !needs_parent)
         return CL_SUCCESS;
     plan->parent = memory_from(description->mem_object);
-    if (!plan->parent || plan->parent->object.context != context)
+    if (!plan->parent || plan->parent->object.context != context ||
+        plan->parent->type == CL_MEM_OBJECT_PIPE)
         return refuse(CL_INVALID_IMAGE_DESCRIPTOR, "mem_object is not one of this context's");
     if (!needs_parent && plan->type != CL_MEM_OBJECT_IMAGE2D)
         return refuse(CL_INVALID_IMAGE_DESCRIPTOR, "this type of image cannot have a mem_object");
@@ -185,7 +186,7 @@ static cl_mem create_image(cl_context handle, const cl_mem_properties *propertie
         return not_created(error, error_out);
     struct memory *image = build_image(context, plan);
     if (image)
-        image->has_properties = properties != NULL;
+        image->property_count = properties != NULL;
     return created_if_memory(image, error_out);
 }
 

@@ -1,17 +1,48 @@
 /* Entry points that create kernel objects and set their arguments. */
+#include "icd/api/extension_functions.h"
+#include "icd/api/newer.h"
 #include "icd/api/program.h"
 #include "icd/runtime/base/sampler.h"
+#include "icd/runtime/commands/event.h"
+
+static bool takes_the_same(const struct ir_signature *one, const struct ir_signature *other)
+{
+    for (uint32_t i = 0; i < one->parameters.count && i < other->parameters.count; i++) {
+        const struct ir_parameter *a = &one->parameters.items[i], *b = &other->parameters.items[i];
+        if (a->kind != b->kind || a->size != b->size ||
+            strcmp(a->base_type_name, b->base_type_name))
+            return false;
+    }
+    return one->parameters.count == other->parameters.count;
+}
+
+/* Whether every device that has an executable has the kernel, with the same parameters. */
+static bool is_the_same_everywhere(const struct program *program, const struct built_kernel *built)
+{
+    for (cl_uint i = 0; i < program->object.context->device_count; i++) {
+        const struct build *build = program->devices[i].build;
+        if (!build || !build->interface || build == built->build)
+            continue;
+        const struct built_kernel *other =
+            build_find_kernel(build, ir_symbol_of(built->signature), IR_FOR_HOST);
+        if (!other || !takes_the_same(built->signature, other->signature))
+            return false;
+    }
+    return true;
+}
 
 static cl_int create_named(struct program *program, const struct build *build, const char *name,
                            struct kernel **kernel)
 {
     if (!name)
         return refuse(CL_INVALID_VALUE, "kernel_name is NULL");
-    struct built_kernel *built = build_find_kernel(build, name);
+    struct built_kernel *built = build_find_kernel(build, name, IR_FOR_HOST);
     if (!built)
         return refuse(CL_INVALID_KERNEL_NAME, "the program has no kernel '%s'; it has '%s'", name,
                       build->kernel_names);
-    *kernel = kernel_create(program, built);
+    if (!is_the_same_everywhere(program, built))
+        return refuse(CL_INVALID_KERNEL_DEFINITION, "kernel '%s' differs between devices", name);
+    *kernel = kernel_create(program->object.context, program, built);
     return *kernel ? CL_SUCCESS : refuse_no_memory();
 }
 
@@ -30,19 +61,29 @@ cl_kernel clCreateKernel(cl_program handle, const char *name, cl_int *error_out)
     return created(kernel, error, error_out);
 }
 
+static cl_uint count_kernels(const struct program *program, const struct build *build)
+{
+    cl_uint count = 0;
+    for (uint32_t i = 0; i < build->kernel_count; i++)
+        count += is_the_same_everywhere(program, &build->kernels[i]);
+    return count;
+}
+
 static cl_int create_all(struct program *program, const struct build *build, cl_uint capacity,
                          cl_kernel *kernels)
 {
-    cl_uint count = build->interface->kernels.count;
-    if (capacity < count)
+    if (capacity < count_kernels(program, build))
         return refuse(CL_INVALID_VALUE, "num_kernels is %u but the program has %u", capacity,
-                      count);
-    for (cl_uint i = 0; i < count; i++) {
-        kernels[i] = (cl_kernel)kernel_create(program, &build->kernels[i]);
-        if (kernels[i])
+                      count_kernels(program, build));
+    for (cl_uint i = 0, count = 0; i < build->kernel_count; i++) {
+        if (!is_the_same_everywhere(program, &build->kernels[i]))
             continue;
-        while (i)
-            object_release((struct object *)kernels[--i]);
+        kernels[count] =
+            (cl_kernel)kernel_create(program->object.context, program, &build->kernels[i]);
+        if (kernels[count++])
+            continue;
+        while (--count)
+            object_release((struct object *)kernels[count - 1]);
         return refuse_no_memory();
     }
     return CL_SUCCESS;
@@ -60,7 +101,7 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel *
         return refuse_no_executable();
     cl_int error = kernels ? create_all(program, build, capacity, kernels) : CL_SUCCESS;
     if (!error && count_out)
-        *count_out = build->interface->kernels.count;
+        *count_out = count_kernels(program, build);
     program_detach_kernel(program);
     return error;
 }
@@ -146,17 +187,21 @@ static cl_int set_memory(struct kernel *kernel, cl_uint index, size_t size, cons
 {
     const struct ir_parameter *parameter = &kernel->signature->parameters.items[index];
     bool is_image = parameter->kind == IR_PARAMETER_IMAGE;
+    bool is_pipe = strstr(parameter->qualifiers, "pipe");
     if (size != sizeof(cl_mem))
         return refuse_size(kernel, index, size, sizeof(cl_mem));
-    if (!is_image && !handle_at(value)) {
+    if (!is_image && !is_pipe && !handle_at(value)) {
         kernel_set_word(kernel, index, 0);
         return CL_SUCCESS;
     }
     struct memory *memory = memory_from(handle_at(value));
     if (!memory ||
-        (is_image ? !is_image_of_type(memory, parameter->base_type_name) : memory_is_image(memory)))
+        (is_image ? !is_image_of_type(memory, parameter->base_type_name)
+                  : memory->type != (is_pipe ? CL_MEM_OBJECT_PIPE : CL_MEM_OBJECT_BUFFER)))
         return refuse_argument(kernel, index, CL_INVALID_MEM_OBJECT,
-                               is_image ? "takes an image of that type" : "takes a buffer");
+                               is_image  ? "takes an image of that type"
+                               : is_pipe ? "takes a pipe"
+                                         : "takes a buffer");
     if (memory->object.context != kernel->object.context)
         return refuse_argument(kernel, index, CL_INVALID_CONTEXT, "is from another context");
     if (is_image && !allows_access(memory, parameter->access))
@@ -184,7 +229,7 @@ static cl_int set_local(struct kernel *kernel, cl_uint index, size_t size, const
     if (value)
         return refuse_argument(kernel, index, CL_INVALID_ARG_VALUE,
                                "is in local memory, so it takes a size and no value");
-    if (!size)
+    if (!size && platform_version() < CL_MAKE_VERSION(3, 1, 0))
         return refuse_argument(kernel, index, CL_INVALID_ARG_SIZE, "needs a size above 0");
     kernel_set_word(kernel, index, size);
     return CL_SUCCESS;
@@ -197,6 +242,12 @@ static cl_int set_value(struct kernel *kernel, cl_uint index, size_t size, const
         return refuse_argument(kernel, index, CL_INVALID_ARG_VALUE, "needs a value");
     if (size != needed)
         return refuse_size(kernel, index, size, needed);
+    if (!strcmp(kernel->signature->parameters.items[index].base_type_name, "queue_t")) {
+        const struct queue *queue = queue_from(handle_at(value));
+        if (!queue || !queue->size || queue->object.context != kernel->object.context)
+            return refuse_argument(kernel, index, CL_INVALID_DEVICE_QUEUE,
+                                   "takes one of its context's queues on the device");
+    }
     kernel_set_value(kernel, index, value);
     return CL_SUCCESS;
 }
@@ -224,17 +275,55 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *
     return set_value(kernel, index, size, value);
 }
 
-cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void *pointer)
+static cl_int set_pointer(cl_kernel handle, cl_uint index, const void *pointer, cl_int wrong_kind)
 {
-    API_CALL;
     struct kernel *kernel = kernel_from(handle);
     if (!kernel)
         return refuse_handle(handle, OBJECT_KERNEL);
+    const struct ir_parameter *parameters = kernel->signature->parameters.items;
     if (index >= kernel->signature->parameters.count ||
-        kernel->signature->parameters.items[index].kind != IR_PARAMETER_BUFFER)
-        return refuse_argument(kernel, index, CL_INVALID_ARG_VALUE,
-                               "is not a global or constant pointer");
+        parameters[index].kind != IR_PARAMETER_BUFFER ||
+        strstr(parameters[index].qualifiers, "pipe"))
+        return refuse_argument(kernel, index, wrong_kind, "is not a global or constant pointer");
     kernel_set_shared_pointer(kernel, index, pointer);
+    return CL_SUCCESS;
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    API_CALL;
+    return set_pointer(kernel, index, pointer, CL_INVALID_ARG_VALUE);
+}
+
+cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    API_CALL;
+    return set_pointer(kernel, index, pointer, CL_INVALID_ARG_VALUE);
+}
+
+static cl_int set_device_pointer(cl_kernel kernel, cl_uint index, cl_ulong address)
+{
+    API_CALL_NAMED("clSetKernelArgDevicePointerEXT");
+    return set_pointer(kernel, index, (const void *)address, CL_INVALID_ARG_INDEX);
+}
+
+const struct named_function pointer_argument_functions[] = {
+    NAMED_FUNCTION(clSetKernelArgMemPointerINTEL),
+    {"clSetKernelArgDevicePointerEXT", set_device_pointer},
+    {0},
+};
+
+static cl_int set_switch(struct kernel *kernel, cl_kernel_exec_info name, size_t size,
+                         const cl_bool *value)
+{
+    if (size != sizeof(cl_bool))
+        return refuse(CL_INVALID_VALUE, "the value is a cl_bool, not %zu bytes", size);
+    if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+        kernel->host_memory = *value ? HOST_MEMORY_USED : HOST_MEMORY_UNUSED;
+        return CL_SUCCESS;
+    }
+    unsigned kind = 1 << (name - CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL);
+    kernel->indirect_kinds = (kernel->indirect_kinds & ~kind) | (*value ? kind : 0);
     return CL_SUCCESS;
 }
 
@@ -249,17 +338,18 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t si
         return refuse(CL_INVALID_VALUE, "param_value is NULL");
     switch (name) {
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+    case KERNEL_EXEC_INFO_DEVICE_PTRS:
         if (size % sizeof(void *))
             return refuse(CL_INVALID_VALUE, "%zu bytes are not a whole number of pointers", size);
         if (!kernel_declare_shared_pointers(kernel, value, size / sizeof(void *)))
             return refuse_no_memory();
         return CL_SUCCESS;
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-        if (size != sizeof(cl_bool))
-            return refuse(CL_INVALID_VALUE, "the value is a cl_bool, not %zu bytes", size);
-        if (*(const cl_bool *)value)
-            return refuse(CL_INVALID_OPERATION, "the device has no fine-grained system SVM");
-        return CL_SUCCESS;
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        return set_switch(kernel, name, size, value);
     default:
         return refuse(CL_INVALID_VALUE, "0x%x is no kind of execution information", name);
     }

@@ -12,7 +12,7 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, v
     struct query query = {capacity, value, size_out};
     switch (name) {
     case CL_KERNEL_FUNCTION_NAME:
-        return answer_string(query, kernel->signature->name);
+        return answer_string(query, ir_symbol_of(kernel->signature));
     case CL_KERNEL_NUM_ARGS:
         return ANSWER(query, cl_uint, kernel->signature->parameters.count);
     case CL_KERNEL_REFERENCE_COUNT:
@@ -53,6 +53,7 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const char *qualifiers)
 {
     return (strstr(qualifiers, "const") ? CL_KERNEL_ARG_TYPE_CONST : 0) |
            (strstr(qualifiers, "restrict") ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+           (strstr(qualifiers, "pipe") ? CL_KERNEL_ARG_TYPE_PIPE : 0) |
            (strstr(qualifiers, "volatile") ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
 }
 
@@ -61,7 +62,7 @@ static cl_kernel_arg_type_qualifier type_qualifiers(const char *qualifiers)
 static bool shows_argument_info(const struct kernel *kernel)
 {
     return kernel->program->input != FROM_SOURCE ||
-           has_option(kernel->program->build->options, "-cl-kernel-arg-info");
+           has_option(kernel->built->build->options, "-cl-kernel-arg-info");
 }
 
 cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t capacity,
@@ -94,16 +95,30 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
     }
 }
 
+/* The device may be left out where the context has only one. */
+static cl_int find_built(cl_kernel handle, cl_device_id device, struct built_kernel **built)
+{
+    const struct kernel *kernel = kernel_from(handle);
+    if (!kernel)
+        return refuse_handle(handle, OBJECT_KERNEL);
+    *built = kernel->built;
+    if (!device && kernel->object.context->device_count == 1)
+        return CL_SUCCESS;
+    cl_int error = check_device(kernel->object.context, device);
+    if (!error && !(*built = kernel_built_for(kernel, partition_from(device))))
+        return refuse(CL_INVALID_DEVICE, "the program has not been built for the device");
+    return error;
+}
+
 cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device,
                                 cl_kernel_work_group_info name, size_t capacity, void *value,
                                 size_t *size_out)
 {
     API_CALL;
-    const struct kernel *kernel = kernel_from(handle);
-    if (!kernel)
-        return refuse_handle(handle, OBJECT_KERNEL);
-    if (device && !is_device(device))
-        return refuse_handle(device, OBJECT_DEVICE);
+    struct built_kernel *kernel;
+    cl_int error = find_built(handle, device, &kernel);
+    if (error)
+        return error;
     const uint32_t *required = kernel->signature->required_size;
     struct query query = {capacity, value, size_out};
     switch (name) {
@@ -112,9 +127,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device,
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return ANSWER(query, size_t, required[0], required[1], required[2]);
     case CL_KERNEL_LOCAL_MEM_SIZE:
-        return ANSWER(query, cl_ulong, kernel_local_bytes(kernel));
+        return ANSWER(query, cl_ulong, kernel_local_bytes(kernel_from(handle), kernel));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return ANSWER(query, size_t, built_kernel_width(kernel->built));
+        return ANSWER(query, size_t, built_kernel_width(kernel));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return ANSWER(query, cl_ulong, kernel->signature->private_bytes);
     case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
@@ -127,13 +142,13 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device,
 }
 
 /* The passes may choose a kernel's width only until the application has been told one. */
-static size_t tell_width(const struct kernel *kernel)
+static size_t tell_width(struct built_kernel *kernel)
 {
-    kernel->built->width_was_told = true;
-    return built_kernel_width(kernel->built);
+    kernel->width_was_told = true;
+    return built_kernel_width(kernel);
 }
 
-static size_t sub_groups_for(const struct kernel *kernel, size_t items)
+static size_t sub_groups_for(struct built_kernel *kernel, size_t items)
 {
     size_t width = tell_width(kernel);
     return items / width + (items % width != 0);
@@ -144,7 +159,7 @@ static size_t dimensions_in(size_t size)
     return size % sizeof(size_t) == 0 && size <= 3 * sizeof(size_t) ? size / sizeof(size_t) : 0;
 }
 
-static cl_int answer_for_local_size(const struct kernel *kernel, cl_kernel_sub_group_info name,
+static cl_int answer_for_local_size(struct built_kernel *kernel, cl_kernel_sub_group_info name,
                                     struct bytes input, struct query query)
 {
     if (!input.data || !dimensions_in(input.size))
@@ -157,7 +172,7 @@ static cl_int answer_for_local_size(const struct kernel *kernel, cl_kernel_sub_g
     return ANSWER(query, size_t, sub_groups_for(kernel, items));
 }
 
-static cl_int answer_local_size(const struct kernel *kernel, struct bytes input, struct query query)
+static cl_int answer_local_size(struct built_kernel *kernel, struct bytes input, struct query query)
 {
     if (!input.data || input.size != sizeof(size_t))
         return refuse(CL_INVALID_VALUE, "input_value is not one size_t");
@@ -179,11 +194,10 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
                                size_t *size_out)
 {
     API_CALL;
-    const struct kernel *kernel = kernel_from(handle);
-    if (!kernel)
-        return refuse_handle(handle, OBJECT_KERNEL);
-    if (device && !is_device(device))
-        return refuse_handle(device, OBJECT_DEVICE);
+    struct built_kernel *kernel;
+    cl_int error = find_built(handle, device, &kernel);
+    if (error)
+        return error;
     struct query query = {capacity, value, size_out};
     switch (name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:

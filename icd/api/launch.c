@@ -1,32 +1,36 @@
 /* Entry points that launch kernels, and the checks of a launch's range and arguments. */
-#include "icd/runtime/kernels/launch.h"
-#include "icd/runtime/base/platform.h"
+#include "icd/api/launch.h"
 
-#include "device/report/report.h"
-#include "icd/api/enqueue.h"
 #include "icd/api/program.h"
+#include "icd/runtime/commands/event.h"
+#include "icd/runtime/kernels/launch.h"
 #include "icd/runtime/kernels/local_size.h"
 
-/* A range as the application gives it. Any of the arrays may be NULL. */
-struct given_range {
-    cl_uint dimensions;
-    const size_t *offset, *global, *local;
-};
-
-static cl_int check_kernel(const struct submission *submission, cl_kernel handle)
+cl_int check_kernel(const struct submission *submission, cl_kernel handle)
 {
     const struct kernel *kernel = kernel_from(handle);
     if (!kernel)
         return refuse_handle(handle, OBJECT_KERNEL);
-    return check_same_context(submission, &kernel->object);
+    cl_int error = check_same_context(submission, &kernel->object);
+    if (!error && !kernel_built_for(kernel, submission->queue->device))
+        return refuse(CL_INVALID_PROGRAM_EXECUTABLE,
+                      "the program has not been built for the queue's device");
+    return error;
+}
+
+int missing_argument(const struct kernel *kernel)
+{
+    for (unsigned i = 0; i < kernel->signature->parameters.count; i++)
+        if (!kernel->arguments[i].is_set)
+            return (int)i;
+    return -1;
 }
 
 static cl_int check_arguments(const struct kernel *kernel)
 {
-    for (unsigned i = 0; i < kernel->signature->parameters.count; i++)
-        if (!kernel->arguments[i].is_set)
-            return refuse_argument(kernel, i, CL_INVALID_KERNEL_ARGS, "has not been set");
-    return CL_SUCCESS;
+    int index = missing_argument(kernel);
+    return index < 0 ? CL_SUCCESS
+                     : refuse_argument(kernel, index, CL_INVALID_KERNEL_ARGS, "has not been set");
 }
 
 static bool is_empty(const struct range *range)
@@ -103,72 +107,37 @@ static cl_int settle_local_size(const struct ir_signature *signature, const size
     return error;
 }
 
-/* Few programs have a context callback, so the first refusal of each kernel is a report too. */
-__attribute__((format(printf, 2, 3))) static cl_int refuse_to_run(const struct kernel *kernel,
-                                                                  const char *format, ...)
+cl_int read_range(const struct kernel *kernel, const struct queue *queue, struct given_range given,
+                  struct range *range)
 {
-    char reason[sizeof(struct variant_failure)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof(reason), format, arguments);
-    va_end(arguments);
-    if (!atomic_exchange(&kernel->built->was_refused, true))
-        report_send(&(struct report){.kind = "out of resources",
-                                     .kernel = kernel->signature->name,
-                                     .summary = reason,
-                                     .occasion.test = running_test()});
-    return refuse(CL_OUT_OF_RESOURCES, "kernel %s: %s", kernel->signature->name, reason);
+    cl_int error = read_global_size(given, range);
+    if (error || is_empty(range))
+        return error;
+    return settle_local_size(kernel_built_for(kernel, queue->device)->signature, given.local, true,
+                             range);
 }
 
-/* Counts the range's work-groups too. */
-static cl_int find_code(const struct kernel *kernel, struct range *range,
-                        const struct kernel_code **code)
-{
-    for (unsigned i = 0; i < 3; i++)
-        range->group_count[i] = (range->global_size[i] - 1) / range->enqueued_size[i] + 1;
-    const struct device_limits *limits = &platform_device()->limits;
-    uint64_t bytes = kernel_local_bytes(kernel);
-    if (bytes > limits->local_bytes)
-        return refuse_to_run(kernel,
-                             "a work-group needs %lu bytes of local memory, and the limit is %lu",
-                             bytes, limits->local_bytes);
-    struct variant_failure failure;
-    struct known_arguments known = kernel_known_arguments(kernel);
-    *code = variant_for(kernel->built, range, &known,
-                        context_has_large_memory(kernel->object.context), &failure);
-    if (!*code)
-        return failure.out_of_memory ? refuse_no_memory()
-                                     : refuse_to_run(kernel, "%s", failure.reason);
-    bytes = (*code)->module->private_bytes;
-    if (bytes > limits->private_bytes)
-        return refuse_to_run(kernel,
-                             "a work-item needs %lu bytes of private memory, and the limit is %lu",
-                             bytes, limits->private_bytes);
-    return CL_SUCCESS;
-}
-
-/* An empty range needs no command. */
-static cl_int make_launch(const struct kernel *kernel, struct given_range given,
-                          struct command **command)
+cl_int make_launch(const struct kernel *kernel, const struct queue *queue, struct given_range given,
+                   struct command **command)
 {
     struct range range;
-    cl_int error = read_global_size(given, &range);
-    if (error || (error = check_arguments(kernel)) || is_empty(&range))
+    cl_int error = check_arguments(kernel);
+    if (error || (error = read_range(kernel, queue, given, &range)) || is_empty(&range))
         return error;
-    if ((error = settle_local_size(kernel->signature, given.local, true, &range)))
-        return error;
-    int released = kernel_hold_arguments(kernel);
-    if (released >= 0)
-        return refuse_argument(kernel, released, CL_INVALID_KERNEL_ARGS, "has been released");
-    const struct kernel_code *code = NULL;
-    error = find_code(kernel, &range, &code);
-    if (!error && turn_local_size(code, &platform_device()->limits, &range))
-        error = find_code(kernel, &range, &code);
-    if (!error && !(*command = launch_create(kernel, code, &range)))
-        error = refuse_no_memory();
-    if (error)
-        kernel_drop_arguments(kernel);
-    return error;
+    struct launch_failure failure;
+    struct command *launch = launch_create(kernel, kernel_built_for(kernel, queue->device),
+                                           queue->device, range, &failure);
+    if (launch && command)
+        launch_take_number(*command = launch);
+    else if (launch)
+        launch->destroy(launch);
+    else if (failure.code == CL_INVALID_KERNEL_ARGS)
+        return refuse_argument(kernel, failure.argument, failure.code, "has been released");
+    else if (failure.code == CL_OUT_OF_HOST_MEMORY)
+        return refuse_no_memory();
+    else
+        return refuse(failure.code, "kernel %s: %s", kernel->signature->name, failure.reason);
+    return CL_SUCCESS;
 }
 
 static cl_int enqueue_launch(const struct submission *submission, cl_command_type type,
@@ -177,7 +146,7 @@ static cl_int enqueue_launch(const struct submission *submission, cl_command_typ
     struct command *command = NULL;
     cl_int error = check_kernel(submission, handle);
     if (!error)
-        error = make_launch(kernel_from(handle), given, &command);
+        error = make_launch(kernel_from(handle), submission->queue, given, &command);
     return error ? error : submit(submission, type, command);
 }
 
@@ -222,7 +191,8 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ha
         return refuse(CL_INVALID_VALUE, "suggested_local_work_size is NULL");
     const struct kernel *kernel = kernel_from(handle);
     if ((error = check_arguments(kernel)) ||
-        (error = settle_local_size(kernel->signature, NULL, false, &range)))
+        (error = settle_local_size(kernel_built_for(kernel, submission.queue->device)->signature,
+                                   NULL, false, &range)))
         return error;
     memcpy(local_out, range.enqueued_size, dimensions * sizeof(size_t));
     return CL_SUCCESS;

@@ -2,6 +2,7 @@
 #include "icd/api/memory.h"
 
 #include "icd/api/info.h"
+#include "icd/api/newer.h"
 #include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/memory/mappings.h"
 #include "icd/runtime/memory/svm.h"
@@ -61,7 +62,7 @@ cl_int find_memory(const struct submission *submission, cl_mem handle, enum memo
     *memory = memory_from(handle);
     if (!*memory)
         return refuse_handle(handle, OBJECT_MEMORY);
-    if (class != ANY_MEMORY && memory_is_image(*memory) != (class == IMAGE))
+    if (class != ANY_MEMORY && !(class == IMAGE ? memory_is_image : memory_is_buffer)(*memory))
         return refuse(CL_INVALID_MEM_OBJECT, "the memory object is not %s",
                       class == IMAGE ? "an image" : "a buffer");
     return check_same_context(submission, &(*memory)->object);
@@ -223,6 +224,21 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memory, void (*function)(cl_mem, 
     return add_destructor(memory, OBJECT_MEMORY, (destructor_function *)function, user_data);
 }
 
+/* It is the same on each of the context's devices. */
+static cl_int answer_address(const struct memory *memory, struct query query)
+{
+    const struct memory *whole =
+        memory->parent && memory_is_buffer(memory) ? memory->parent : memory;
+    if (whole->sharing != BUFFER_WITH_ADDRESS)
+        return refuse(CL_INVALID_OPERATION,
+                      "the buffer was not created with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+    cl_uint count = memory->object.context->device_count;
+    cl_int error = answer_size(query, count * sizeof(cl_ulong));
+    for (cl_uint i = 0; !error && query.value && i < count; i++)
+        ((cl_ulong *)query.value)[i] = (uintptr_t)memory->data;
+    return error;
+}
+
 cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void *value,
                           size_t *size_out)
 {
@@ -256,7 +272,10 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
         return ANSWER(query, cl_bool,
                       host_pointer && svm_find(memory->object.context, host_pointer, &shared));
     case CL_MEM_PROPERTIES:
-        return memory->has_properties ? ANSWER(query, cl_mem_properties, 0) : answer_size(query, 0);
+        return answer_bytes(query, memory->properties,
+                            memory->property_count * sizeof(*memory->properties));
+    case MEM_DEVICE_ADDRESS:
+        return answer_address(memory, query);
     default:
         return refuse_query(name);
     }

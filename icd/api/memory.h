@@ -14,7 +14,7 @@ enum {
 
 cl_int check_memory_flags(cl_mem_flags flags);
 
-/* The arguments that every new buffer and image has. */
+/* The arguments that every new buffer and image has. None of the properties is known. */
 cl_int check_new_memory(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
                         const void *host_pointer);
 

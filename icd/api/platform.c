@@ -58,9 +58,9 @@ ICD_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info na
     case CL_PLATFORM_PROFILE:
         return answer_string(query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION:
-        return answer_string(query, VERSION_TEXT);
+        return answer_string(query, platform_version_text());
     case CL_PLATFORM_NUMERIC_VERSION:
-        return ANSWER(query, cl_version, CL_MAKE_VERSION(3, 0, 0));
+        return ANSWER(query, cl_version, platform_version());
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR:
         return answer_string(query, "Heddle");
@@ -98,5 +98,5 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
     cl_int error = check_device_type(type);
     if (error == CL_DEVICE_NOT_FOUND && count)
         *count = 0;
-    return error ? error : list_one(&the_device, capacity, devices, count);
+    return error ? error : list_one(&the_device.object, capacity, devices, count);
 }

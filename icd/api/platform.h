@@ -3,7 +3,5 @@
 
 #include "icd/runtime/base/opencl.h"
 
-#define VERSION_TEXT "OpenCL 3.0 Heddle " HEDDLE_VERSION
-
 /* Refuses a type that is not valid, or that the device is not of. */
 cl_int check_device_type(cl_device_type type);

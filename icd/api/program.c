@@ -8,22 +8,23 @@
 
 #include <stdlib.h>
 
-cl_int check_device_list(cl_uint count, const cl_device_id *devices)
+cl_int check_device_list(const struct context *context, struct device_list devices)
 {
-    if (!count != !devices)
-        return refuse(CL_INVALID_VALUE, "num_devices is %u but device_list is %s", count,
-                      devices ? "not NULL" : "NULL");
-    for (cl_uint i = 0; i < count; i++)
-        if (!is_device(devices[i]))
-            return refuse(CL_INVALID_DEVICE, "device_list[%u] is not the context's device", i);
-    return CL_SUCCESS;
+    if (!devices.count != !devices.items)
+        return refuse(CL_INVALID_VALUE, "num_devices is %u but device_list is %s", devices.count,
+                      devices.items ? "not NULL" : "NULL");
+    cl_int error = CL_SUCCESS;
+    for (cl_uint i = 0; !error && i < devices.count; i++)
+        error = check_device(context, devices.items[i]);
+    return error;
 }
 
-static cl_int check_required_device_list(cl_uint count, const cl_device_id *devices)
+static cl_int check_required_device_list(const struct context *context, cl_uint count,
+                                         const cl_device_id *devices)
 {
     if (!count && !devices)
         return refuse(CL_INVALID_VALUE, "device_list is empty");
-    return check_device_list(count, devices);
+    return check_device_list(context, (struct device_list){count, devices});
 }
 
 /* Programs often count a string's terminator in its length, or the whole buffer that holds it. */
@@ -109,27 +110,31 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint device_count,
     struct context *context = context_from(handle);
     if (!context)
         return not_created(refuse_handle(handle, OBJECT_CONTEXT), error_out);
-    cl_int error = check_required_device_list(device_count, devices);
+    cl_int error = check_required_device_list(context, device_count, devices);
     if (error)
         return not_created(error, error_out);
     if (!lengths || !binaries)
         return not_created(refuse(CL_INVALID_VALUE, "lengths or binaries is NULL"), error_out);
 
-    /* The list can only name the one device again and again. The last binary is kept. */
-    struct build *build = NULL;
+    struct program *program = program_create(context, FROM_BINARY, (struct bytes){0});
+    if (!program)
+        return not_created(refuse_no_memory(), error_out);
+    /* A device that is named twice keeps its last binary. */
     for (cl_uint i = 0; i < device_count; i++) {
-        build_drop(build);
-        build = NULL;
-        cl_int status = load_binary(binaries[i], lengths[i], &build);
+        struct build **build =
+            &program->devices[context_place_of(context, partition_from(devices[i]))].build;
+        build_drop(*build);
+        *build = NULL;
+        cl_int status = load_binary(binaries[i], lengths[i], build);
         if (statuses)
             statuses[i] = status;
         error = error ? error : status;
     }
-    if (error) {
-        build_drop(build);
-        return not_created(error, error_out);
-    }
-    return created_if_memory(program_create_built(context, FROM_BINARY, build), error_out);
+    for (cl_uint i = 0; i < context->device_count; i++)
+        program->devices[i].is_left_out = !program->devices[i].build;
+    if (error)
+        object_release(&program->object);
+    return created(error ? NULL : program, error, error_out);
 }
 
 cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint device_count,
@@ -139,7 +144,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint device_c
     API_CALL;
     if (!context_from(handle))
         return not_created(refuse_handle(handle, OBJECT_CONTEXT), error_out);
-    cl_int error = check_required_device_list(device_count, devices);
+    cl_int error = check_required_device_list(context_from(handle), device_count, devices);
     if (!error)
         error =
             refuse(CL_INVALID_VALUE, "the device has no built-in kernel '%s'", names ? names : "");
@@ -190,30 +195,50 @@ cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t 
     return CL_SUCCESS;
 }
 
-static cl_int answer_binary(const struct build *build, cl_program_info name, struct query query)
+static cl_uint count_devices(const struct program *program)
 {
-    bool exists = build && build->type != CL_PROGRAM_BINARY_TYPE_NONE;
-    struct container binary = exists ? build_as_binary(build) : (struct container){0};
-    if (name == CL_PROGRAM_BINARY_SIZES)
-        return ANSWER(query, size_t, exists ? container_size(&binary) : 0);
-    cl_int error = answer_size(query, sizeof(void *));
-    if (!error && exists && query.value && *(void **)query.value)
-        container_write(&binary, *(void **)query.value);
+    cl_uint count = 0;
+    for (cl_uint i = 0; i < program->object.context->device_count; i++)
+        count += !program->devices[i].is_left_out;
+    return count;
+}
+
+/* Each of these has a word for each device. */
+static cl_int answer_by_device(struct program *program, cl_program_info name, struct query query)
+{
+    const struct context *context = program->object.context;
+    cl_int error = answer_size(query, count_devices(program) * sizeof(uintptr_t));
+    uintptr_t *word = error ? NULL : query.value;
+    for (cl_uint i = 0; word && i < context->device_count; i++) {
+        if (program->devices[i].is_left_out)
+            continue;
+        struct build *build = program_hold_build(program, i, NULL);
+        bool exists = build && build->type != CL_PROGRAM_BINARY_TYPE_NONE;
+        struct container binary = exists ? build_as_binary(build) : (struct container){0};
+        if (name == CL_PROGRAM_DEVICES)
+            *word = (uintptr_t)context->devices[i].partition;
+        else if (name == CL_PROGRAM_BINARY_SIZES)
+            *word = exists ? container_size(&binary) : 0;
+        else if (exists && *word)
+            container_write(&binary, (void *)*word);
+        build_drop(build);
+        word++;
+    }
     return error;
 }
 
 static cl_int answer_executable(const struct build *build, cl_program_info name, struct query query)
 {
-    if (!build || !build->interface)
+    if (!build)
         return refuse_no_executable();
     if (name == CL_PROGRAM_NUM_KERNELS)
-        return ANSWER(query, size_t, build->interface->kernels.count);
+        return ANSWER(query, size_t, build->kernel_count);
     if (name == CL_PROGRAM_KERNEL_NAMES)
         return answer_string(query, build->kernel_names);
     return ANSWER(query, cl_bool, CL_FALSE);
 }
 
-static cl_int answer_program(const struct program *program, const struct build *build,
+static cl_int answer_program(struct program *program, const struct build *build,
                              cl_program_info name, struct query query)
 {
     switch (name) {
@@ -222,18 +247,17 @@ static cl_int answer_program(const struct program *program, const struct build *
     case CL_PROGRAM_CONTEXT:
         return ANSWER(query, void *, program->object.context);
     case CL_PROGRAM_NUM_DEVICES:
-        return ANSWER(query, cl_uint, 1);
-    case CL_PROGRAM_DEVICES:
-        return ANSWER(query, cl_device_id, THE_DEVICE);
+        return ANSWER(query, cl_uint, count_devices(program));
     case CL_PROGRAM_SOURCE:
         return answer_string(query, program->input == FROM_SOURCE ? program->text.data : "");
     case CL_PROGRAM_IL:
         if (program->input != FROM_SPIRV)
             return answer_size(query, 0);
         return answer_bytes(query, program->text.data, program->text.size);
+    case CL_PROGRAM_DEVICES:
     case CL_PROGRAM_BINARY_SIZES:
     case CL_PROGRAM_BINARIES:
-        return answer_binary(build, name, query);
+        return answer_by_device(program, name, query);
     case CL_PROGRAM_NUM_KERNELS:
     case CL_PROGRAM_KERNEL_NAMES:
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -251,7 +275,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
     struct program *program = program_from(handle);
     if (!program)
         return refuse_handle(handle, OBJECT_PROGRAM);
-    struct build *build = program_hold_build(program, NULL);
+    struct build *build = program_hold_executable(program);
     cl_int error = answer_program(program, build, name, (struct query){capacity, value, size_out});
     build_drop(build);
     return error;
@@ -284,12 +308,16 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
     struct program *program = program_from(handle);
     if (!program)
         return refuse_handle(handle, OBJECT_PROGRAM);
-    if (!is_device(device))
-        return refuse_handle(device, OBJECT_DEVICE);
+    cl_int error = check_device(program->object.context, device);
+    if (error)
+        return error;
+    int place = context_place_of(program->object.context, partition_from(device));
+    if (program->devices[place].is_left_out)
+        return refuse(CL_INVALID_DEVICE, "the device is not one of the program's");
     bool is_building;
-    struct build *build = program_hold_build(program, &is_building);
-    cl_int error = answer_build(build ? build : &none, is_building, name,
-                                (struct query){capacity, value, size_out});
+    struct build *build = program_hold_build(program, place, &is_building);
+    error = answer_build(build ? build : &none, is_building, name,
+                         (struct query){capacity, value, size_out});
     build_drop(build);
     return error;
 }

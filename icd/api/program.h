@@ -2,12 +2,13 @@
 #pragma once
 
 #include "icd/api/call.h"
+#include "icd/runtime/building/extensions.h"
 #include "icd/runtime/kernels/kernel.h"
 
 typedef void program_notify_function(cl_program program, void *user_data);
 
 /* An empty list passes. */
-cl_int check_device_list(cl_uint count, const cl_device_id *devices);
+cl_int check_device_list(const struct context *context, struct device_list devices);
 
 static inline cl_int refuse_no_executable(void)
 {

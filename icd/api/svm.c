@@ -1,21 +1,26 @@
 /* The entry points for shared virtual memory. */
-#include "icd/runtime/memory/svm.h"
+#include "icd/api/svm.h"
 
-#include "icd/api/memory.h"
-#include "icd/runtime/base/platform.h"
+#include "icd/runtime/commands/event.h"
 
-static cl_int check_allocation(cl_svm_mem_flags flags, size_t size, cl_uint alignment)
+cl_int check_size_and_alignment(size_t size, cl_uint alignment)
 {
-    cl_svm_mem_flags grain = flags & ~(cl_svm_mem_flags)KERNEL_ACCESS_FLAGS;
-    if (grain && (grain & ~CL_MEM_SVM_ATOMICS) != CL_MEM_SVM_FINE_GRAIN_BUFFER)
-        return refuse(CL_INVALID_VALUE, "the flags 0x%lx are not valid for SVM", flags);
     if (!size || size > platform_allocation_limit())
         return refuse(CL_INVALID_BUFFER_SIZE, "the size %zu is not between 1 and %lu", size,
                       platform_allocation_limit());
     if (alignment && SVM_ALIGNMENT_LIMIT % alignment)
         return refuse(CL_INVALID_VALUE, "the alignment %u is not a power of two up to %d",
                       alignment, SVM_ALIGNMENT_LIMIT);
-    return check_memory_flags(flags & KERNEL_ACCESS_FLAGS);
+    return CL_SUCCESS;
+}
+
+static cl_int check_allocation(cl_svm_mem_flags flags, size_t size, cl_uint alignment)
+{
+    cl_svm_mem_flags grain = flags & ~(cl_svm_mem_flags)KERNEL_ACCESS_FLAGS;
+    if (grain && (grain & ~CL_MEM_SVM_ATOMICS) != CL_MEM_SVM_FINE_GRAIN_BUFFER)
+        return refuse(CL_INVALID_VALUE, "the flags 0x%lx are not valid for SVM", flags);
+    return check_size_and_alignment(size, alignment)
+               ?: check_memory_flags(flags & KERNEL_ACCESS_FLAGS);
 }
 
 void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
@@ -26,17 +31,32 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
         return not_created(refuse_handle(handle, OBJECT_CONTEXT), NULL);
     if (check_allocation(flags, size, alignment))
         return NULL;
-    return created_if_memory(svm_allocate(context, flags, size, alignment), NULL);
+    struct allocation_order order = {SVM_ALLOCATION, flags, size, alignment, .call = call_name()};
+    return created_if_memory(svm_allocate(context, order), NULL);
 }
 
-void clSVMFree(cl_context handle, void *pointer)
+cl_int free_allocation(cl_context handle, void *pointer, bool waits)
 {
-    API_CALL;
     struct context *context = context_from(handle);
     if (!context)
-        refuse_handle(handle, OBJECT_CONTEXT);
-    else if (pointer && !svm_free(context, pointer))
-        refuse(CL_INVALID_VALUE, "%p is not an SVM allocation of this context", pointer);
+        return refuse_handle(handle, OBJECT_CONTEXT);
+    struct memory_object found;
+    if (pointer && svm_find(context, pointer, &found) && found.base == pointer) {
+        struct span span = span_at(pointer, found.size);
+        if (waits)
+            context_await_users(context, span);
+        else if (platform_options()->check & CHECK_API && context_is_using(context, span))
+            report_mistake("a command that uses the allocation has not ended");
+    }
+    if (pointer && !svm_free(context, pointer))
+        return refuse(CL_INVALID_VALUE, "%p is not an SVM allocation of this context", pointer);
+    return CL_SUCCESS;
+}
+
+void clSVMFree(cl_context context, void *pointer)
+{
+    API_CALL;
+    free_allocation(context, pointer, false);
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **pointers,
@@ -55,9 +75,9 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **pointers,
                       svm_free_command(submission.queue, count, pointers, function, user_data));
 }
 
-/* Host memory may stand in for SVM in these commands, and its end is not known. */
-static cl_int check_range(struct context *context, const char *pointer, size_t size)
+cl_int check_shared_range(struct context *context, const void *start, size_t size)
 {
+    const char *pointer = start;
     if (!pointer)
         return refuse(CL_INVALID_VALUE, "a pointer is NULL");
     struct memory_object shared;
@@ -68,6 +88,38 @@ static cl_int check_range(struct context *context, const char *pointer, size_t s
     return CL_SUCCESS;
 }
 
+/* The caller drops its memory. */
+static struct place hold_place(const struct submission *submission, const void *pointer)
+{
+    return (struct place){svm_hold_allocation(submission->context, pointer), (char *)pointer,
+                          .is_lent = is_lent_by_host(submission, pointer)};
+}
+
+cl_int submit_shared_copy(const struct submission *submission, cl_command_type type, void *target,
+                          const void *source, size_t size)
+{
+    cl_int error = check_shared_range(submission->context, target, size);
+    if (error || (error = check_shared_range(submission->context, source, size)))
+        return error;
+    struct place to = hold_place(submission, target), from = hold_place(submission, source);
+    error = submit_copy(submission, type, to, from, one_row(size));
+    object_drop((struct object *)to.memory);
+    object_drop((struct object *)from.memory);
+    return error;
+}
+
+cl_int submit_shared_fill(const struct submission *submission, cl_command_type type, void *target,
+                          struct bytes pattern, size_t size)
+{
+    cl_int error = check_shared_range(submission->context, target, size);
+    if (error || (error = check_pattern(pattern, (uintptr_t)target, size)))
+        return error;
+    struct place to = {svm_hold_allocation(submission->context, target), .start = target};
+    error = submit_new(submission, type, fill_command(to, one_row(size), pattern));
+    object_drop((struct object *)to.memory);
+    return error;
+}
+
 cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *target,
                           const void *source, size_t size, cl_uint wait_count,
                           const cl_event *wait_list, cl_event *event)
@@ -75,13 +127,8 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *target
     API_CALL;
     struct submission submission;
     cl_int error = begin_submission(&submission, queue, wait_count, wait_list, event);
-    if (error || (error = check_range(submission.context, target, size)) ||
-        (error = check_range(submission.context, source, size)))
-        return error;
     submission.blocking = blocking;
-    struct place to = {.start = target, .is_lent = is_lent_by_host(&submission, target)},
-                 from = {.start = (char *)source, .is_lent = is_lent_by_host(&submission, source)};
-    return submit_copy(&submission, CL_COMMAND_SVM_MEMCPY, to, from, one_row(size));
+    return error ?: submit_shared_copy(&submission, CL_COMMAND_SVM_MEMCPY, target, source, size);
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pattern_data,
@@ -90,13 +137,9 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *pointer, const void *pa
 {
     API_CALL;
     struct submission submission;
-    struct bytes pattern = {pattern_data, pattern_size};
-    cl_int error = begin_submission(&submission, queue, wait_count, wait_list, event);
-    if (error || (error = check_range(submission.context, pointer, size)) ||
-        (error = check_pattern(pattern, (uintptr_t)pointer, size)))
-        return error;
-    return submit_new(&submission, CL_COMMAND_SVM_MEMFILL,
-                      fill_command((struct place){.start = pointer}, one_row(size), pattern));
+    return begin_submission(&submission, queue, wait_count, wait_list, event)
+               ?: submit_shared_fill(&submission, CL_COMMAND_SVM_MEMFILL, pointer,
+                                     (struct bytes){pattern_data, pattern_size}, size);
 }
 
 cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
@@ -105,7 +148,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     API_CALL;
     struct submission submission;
     cl_int error = begin_submission(&submission, queue, wait_count, wait_list, event);
-    if (error || (error = check_range(submission.context, pointer, size)) ||
+    if (error || (error = check_shared_range(submission.context, pointer, size)) ||
         (error = check_map_flags(flags)))
         return error;
     if (!size)
@@ -120,7 +163,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint wait_cou
     API_CALL;
     struct submission submission;
     cl_int error = begin_submission(&submission, queue, wait_count, wait_list, event);
-    if (error || (error = check_range(submission.context, pointer, 0)))
+    if (error || (error = check_shared_range(submission.context, pointer, 0)))
         return error;
     return submit(&submission, CL_COMMAND_SVM_UNMAP, NULL);
 }
@@ -136,12 +179,8 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void 
         return error;
     if (!count || !pointers)
         return refuse(CL_INVALID_VALUE, "the list of pointers is empty");
-    for (cl_uint i = 0; i < count; i++) {
-        struct memory_object shared;
-        if (!svm_find(submission.context, pointers[i], &shared))
-            return refuse(CL_INVALID_VALUE, "svm_pointers[%u] is not in an SVM allocation", i);
-        if ((error = check_range(submission.context, pointers[i], sizes ? sizes[i] : 0)))
+    for (cl_uint i = 0; i < count; i++)
+        if ((error = check_shared_range(submission.context, pointers[i], sizes ? sizes[i] : 0)))
             return error;
-    }
     return submit(&submission, CL_COMMAND_SVM_MIGRATE_MEM, NULL);
 }

@@ -184,6 +184,9 @@ static void make_heddle_the_only_platform(void)
      * drivers in it, and loads the second. */
     set_variable("OCL_ICD_VENDORS", driver);
     set_variable("OCL_ICD_FILENAMES", driver);
+    /* DPC++ lists only Intel's OpenCL devices unless it is told otherwise. */
+    if (!getenv("SYCL_DEVICE_ALLOWLIST"))
+        set_variable("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl");
     free(driver);
 }
 

@@ -11,9 +11,10 @@ enum { MOST_LISTED = 10 };
 
 static const char *describe_memory(struct report *report, const struct memory *memory)
 {
-    const char *what = memory_is_image(memory) ? "an image"
-                       : memory->parent        ? "a sub-buffer"
-                                               : "a buffer";
+    const char *what = memory_is_image(memory)     ? "an image"
+                       : !memory_is_buffer(memory) ? "a pipe"
+                       : memory->parent            ? "a sub-buffer"
+                                                   : "a buffer";
     return report_phrase(report, "%s of %zu bytes", what, memory->size);
 }
 
@@ -26,8 +27,9 @@ static const char *describe(struct report *report, const struct object *object)
         return describe_memory(report, (const void *)object);
     if (object->kind == OBJECT_KERNEL && kernel->signature)
         return report_phrase(report, "kernel %s", kernel->signature->name);
-    if (object->kind == OBJECT_PROGRAM && program->build && program->build->interface)
-        return report_phrase(report, "the program of %s", program->build->kernel_names);
+    const struct build *build = object->kind == OBJECT_PROGRAM ? program->devices->build : NULL;
+    if (build && build->interface)
+        return report_phrase(report, "the program of %s", build->kernel_names);
     if (object->kind == OBJECT_EVENT)
         return ((const struct event *)object)->queue ? "a command's event" : "a user event";
     return NULL;
@@ -60,6 +62,6 @@ static void report_kind(enum object_kind kind)
 /* A library's destructors run after the application's own. */
 __attribute__((destructor)) static void report_leaks(void)
 {
-    for (enum object_kind kind = OBJECT_CONTEXT; kind < OBJECT_KIND_COUNT; kind++)
+    for (enum object_kind kind = OBJECT_DEVICE; kind < OBJECT_KIND_COUNT; kind++)
         report_kind(kind);
 }

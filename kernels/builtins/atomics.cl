@@ -143,6 +143,16 @@ FETCHES(uint, uint, IR_COMBINE_UMIN, IR_COMBINE_UMAX)
 FETCHES(long, ulong, IR_COMBINE_MIN, IR_COMBINE_MAX)
 FETCHES(ulong, ulong, IR_COMBINE_UMIN, IR_COMBINE_UMAX)
 
+/* cl_ext_float_atomics */
+#define FLOAT_FETCHES(T)                                \
+    PRIMITIVE T __heddle_atomic(uint, void *, T);       \
+    FETCH(T, T, T, add, IR_COMBINE_ADD, value)          \
+    FETCH(T, T, T, sub, IR_COMBINE_ADD, -value)         \
+    FETCH(T, T, T, min, IR_COMBINE_MIN, value)          \
+    FETCH(T, T, T, max, IR_COMBINE_MAX, value)
+FLOAT_FETCHES(float)
+FLOAT_FETCHES(double)
+
 /* An atomic_uintptr_t moves by a ptrdiff_t. */
 FETCH(ulong, ulong, long, add, IR_COMBINE_ADD, value)
 FETCH(ulong, ulong, long, sub, IR_COMBINE_ADD, -(ulong)value)

@@ -28,16 +28,20 @@ STANDARD_BARRIER(intel_work_group_barrier_arrive, __heddle_group_arrive, IR_SCOP
 STANDARD_BARRIER(intel_work_group_barrier_wait, __heddle_group_wait, IR_SCOPE_GROUP)
 
 /* cl_heddle_named_barrier */
-DEFINE(void, named_barrier_register, (uint id, bool member),
-       __heddle_register(ALL_MEMORY, id, member))
-DEFINE(void, named_barrier_arrive, (uint id), __heddle_arrive(ALL_MEMORY, id))
-DEFINE(void, named_barrier_wait, (uint id), __heddle_wait(ALL_MEMORY, id))
-DEFINE(void, named_barrier_sync, (uint id), __heddle_sync(ALL_MEMORY, id))
-DEFINE(void, named_barrier_leave, (uint id), __heddle_leave(ALL_MEMORY, id))
-DEFINE(void, named_barrier_arrive, (uint id, uint count),
-       __heddle_counted_arrive(ALL_MEMORY, id, count))
-DEFINE(void, named_barrier_sync, (uint id, uint count),
-       __heddle_counted_sync(ALL_MEMORY, id, count))
+/* Each also has a reserved name of C, which a SYCL compiler lets stand undefined. */
+#define NAMED(name, form, parameters, op)              \
+    DEFINE(void, named_barrier_##name, parameters, op) \
+    void __named_barrier_##name##form parameters       \
+    {                                                  \
+        op;                                            \
+    }
+NAMED(register, , (uint id, bool member), __heddle_register(ALL_MEMORY, id, member))
+NAMED(arrive, , (uint id), __heddle_arrive(ALL_MEMORY, id))
+NAMED(wait, , (uint id), __heddle_wait(ALL_MEMORY, id))
+NAMED(sync, , (uint id), __heddle_sync(ALL_MEMORY, id))
+NAMED(leave, , (uint id), __heddle_leave(ALL_MEMORY, id))
+NAMED(arrive, _counted, (uint id, uint count), __heddle_counted_arrive(ALL_MEMORY, id, count))
+NAMED(sync, _counted, (uint id, uint count), __heddle_counted_sync(ALL_MEMORY, id, count))
 
 /* Intel's named barriers and those of cl_khr_subgroup_named_barrier, which count sub-groups. The
  * handle is opaque to programs. */

@@ -20,3 +20,15 @@
     DOT_PRODUCT(SUDot, char4, uchar4, int, R)
 DOT_PRODUCTS(int)
 DOT_PRODUCTS(uint)
+
+/* cl_intel_devicelib_assert: the end of a failed assert() of C++. The last six are the IDs. */
+void __devicelib_assert_fail(const char *condition, const char *file, int line,
+                             const char *function, ulong x, ulong y, ulong z, ulong local_x,
+                             ulong local_y, ulong local_z)
+{
+    (void)local_x, (void)local_y, (void)local_z;
+    printf("%s:%d: %s: work-item (%lu, %lu, %lu): Assertion `%s' failed.\n",
+           (constant char *)(ulong)file, line, (constant char *)(ulong)function, x, y, z,
+           (constant char *)(ulong)condition);
+    __builtin_trap();
+}

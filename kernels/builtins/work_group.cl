@@ -6,7 +6,7 @@
  * can start with no third barrier. */
 #include "kernels/builtins/lanes.h"
 
-/* A sum of floats depends on its order, so it takes runs as long as the narrowest sub-group and
+/* A sum or a product of floats depends on its order, so it takes runs as long as the narrowest sub-group and
  * gives the same bits at every width. Everything else takes whole sub-groups. */
 #define SHORTEST_RUN 8
 
@@ -44,17 +44,19 @@ static local void *second_half(void)
     DEFINE(T, work_group_broadcast, (T value, size_t x), work_group_broadcast(value, x, 0, 0))
 
 /* Gives the inclusive scan of a run. */
-#define SHORT_SCAN(T)                                                     \
-    OVERLOAD static T short_sum(T x)                                      \
+#define SHORT_SCAN(T, name, sign)                                         \
+    OVERLOAD static T name(T x)                                           \
     {                                                                     \
         for (uint distance = 1; distance < SHORTEST_RUN; distance *= 2) { \
-            T sum = sub_group_shuffle_up(x, distance) + x;                \
+            T sum = sub_group_shuffle_up(x, distance) sign x;             \
             x = __heddle_lane(0) % SHORTEST_RUN >= distance ? sum : x;    \
         }                                                                 \
         return x;                                                         \
     }
-SHORT_SCAN(float)
-SHORT_SCAN(double)
+SHORT_SCAN(float, short_sum, +)
+SHORT_SCAN(double, short_sum, +)
+SHORT_SCAN(float, short_product, *)
+SHORT_SCAN(double, short_product, *)
 
 /* share_*() returns the second half: for each run what comes before it, then the whole. */
 #define COLLECTIVES(T, name, combine, identity, scan, run)                              \
@@ -97,9 +99,17 @@ SHORT_SCAN(double)
                 __heddle_width(0))
 
 #define WRAPPING_SUM(a, b) (__typeof__(b))((ulong)(a) + (ulong)(b))
+#define WRAPPING_PRODUCT(a, b) (__typeof__(b))((ulong)(a) * (ulong)(b))
+#define AND(a, b) ((a) & (b))
+#define OR(a, b) ((a) | (b))
+#define XOR(a, b) ((a) ^ (b))
 #define INTEGER(T, lowest, highest) \
     BROADCASTS(T)                   \
     WHOLE(T, add, WRAPPING_SUM, 0)  \
+    WHOLE(T, mul, WRAPPING_PRODUCT, 1) \
+    WHOLE(T, and, AND, ~(T)0)       \
+    WHOLE(T, or, OR, 0)             \
+    WHOLE(T, xor, XOR, 0)           \
     WHOLE(T, min, min, highest)     \
     WHOLE(T, max, max, lowest)
 INTEGER(int, INT_MIN, INT_MAX)
@@ -108,8 +118,10 @@ INTEGER(long, LONG_MIN, LONG_MAX)
 INTEGER(ulong, 0, ULONG_MAX)
 
 #define SUM(a, b) ((a) + (b))
+#define PRODUCT(a, b) ((a) * (b))
 #define FLOAT(T)                                         \
     BROADCASTS(T)                                        \
+    COLLECTIVES(T, mul, PRODUCT, 1, short_product, SHORTEST_RUN) \
     COLLECTIVES(T, add, SUM, 0, short_sum, SHORTEST_RUN) \
     WHOLE(T, min, fmin, INFINITY)                        \
     WHOLE(T, max, fmax, -INFINITY)
@@ -125,6 +137,21 @@ BROADCASTS(half)
 HALF(add)
 HALF(min)
 HALF(max)
+HALF(mul)
+
+/* SPIR-V's translator has names of its own for the bitwise ones. */
+#define SPELT(T, form, name) DEFINE(T, work_group_##form##_bitwise_##name, (T x), work_group_##form##_##name(x))
+#define ON_TRUTH(form, name) \
+    SPELT(int, form, name) \
+    SPELT(long, form, name) \
+    DEFINE(int, work_group_##form##_logical_##name, (int x), work_group_##form##_##name(x != 0) & 1)
+#define LOGICAL(name)              \
+    ON_TRUTH(reduce, name)         \
+    ON_TRUTH(scan_inclusive, name) \
+    ON_TRUTH(scan_exclusive, name)
+LOGICAL(and)
+LOGICAL(or)
+LOGICAL(xor)
 
 DEFINE(int, work_group_any, (int vote), work_group_reduce_max(vote != 0))
 DEFINE(int, work_group_all, (int vote), work_group_reduce_min(vote != 0))

@@ -104,8 +104,10 @@ static struct function *walk(struct call_graph *graph, LLVMValueRef value, unsig
     else if (!function->primitive.kind && !LLVMGetIntrinsicID(value) &&
              !provide_body(&graph->library, value))
         function->traits = UNUSUAL;
-    if (function->from_unit)
+    if (function->from_unit) {
         substitute_built_ins(front, value);
+        rewrite_handles(front, value);
+    }
 
     function->open = true;
     EACH_INSTRUCTION (instruction, value) {

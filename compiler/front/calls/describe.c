@@ -1,6 +1,7 @@
 /* A unit's interface: the signature of each kernel, and the variables that the kernels share. */
 #include "compiler/front/calls/calls.h"
 #include "compiler/front/common/llvm.h"
+#include "compiler/front/common/mangling.h"
 #include "compiler/front/common/variables.h"
 
 #include <stdlib.h>
@@ -18,9 +19,13 @@ static const char *with_short_vectors(struct arena *arena, const char *type)
                         rest + strspn(rest, ")"));
 }
 
-/* From SPIR-V, images and samplers come as pointers too. */
+/* From SPIR-V, images, samplers, pipes and queues come as pointers too. */
 static enum ir_parameter_kind kind_of_pointer(const struct ir_parameter *parameter)
 {
+    if (strcmp(parameter->base_type_name, "queue_t") == 0)
+        return IR_PARAMETER_SCALAR;
+    if (strstr(parameter->qualifiers, "pipe"))
+        return IR_PARAMETER_BUFFER;
     if (strcmp(parameter->base_type_name, "sampler_t") == 0)
         return IR_PARAMETER_SAMPLER;
     if (*parameter->access && strcmp(parameter->access, "none") != 0)
@@ -44,10 +49,11 @@ static void classify_parameter(struct front *front, LLVMValueRef kernel, unsigne
         } else if (strcmp(LLVMGetTargetExtTypeName(type), "spirv.Image") == 0) {
             parameter->kind = IR_PARAMETER_IMAGE;
             parameter->space = IR_GLOBAL;
+        } else if (strcmp(LLVMGetTargetExtTypeName(type), "spirv.Pipe") == 0) {
+            parameter->kind = IR_PARAMETER_BUFFER;
+            parameter->space = IR_GLOBAL;
         } else {
-            fail(front, BUILD_FAILED,
-                 "the kernel '%s' takes a pipe or a queue, which the device lacks",
-                 name_of(kernel));
+            parameter->kind = IR_PARAMETER_SCALAR;
         }
         break;
     case LLVMVectorTypeKind:
@@ -66,6 +72,24 @@ static const char *parameter_text(struct front *front, LLVMValueRef kernel, unsi
     return node_text(front, node_operand(function_metadata(front, kernel, list), index));
 }
 
+/* An optimised module has dropped the names of values, but its debug information has not. */
+static const char *debug_name(struct front *front, LLVMValueRef kernel, unsigned index)
+{
+    enum { NAME_OPERAND = 1 };
+    for (LLVMValueRef at = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)); at;
+         at = LLVMGetNextInstruction(at))
+        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(at); record;
+             record = LLVMGetNextDbgRecord(record)) {
+            if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel ||
+                LLVMDbgVariableRecordGetValue(record, 0) != LLVMGetParam(kernel, index))
+                continue;
+            LLVMMetadataRef variable = LLVMDbgVariableRecordGetVariable(record);
+            return node_text(
+                front, node_operand(LLVMMetadataAsValue(front->context, variable), NAME_OPERAND));
+        }
+    return "";
+}
+
 static struct ir_parameter describe_parameter(struct front *front, LLVMValueRef kernel,
                                               unsigned index)
 {
@@ -77,6 +101,8 @@ static struct ir_parameter describe_parameter(struct front *front, LLVMValueRef 
         .qualifiers = parameter_text(front, kernel, index, "kernel_arg_type_qual"),
         .access = parameter_text(front, kernel, index, "kernel_arg_access_qual"),
     };
+    if (!*parameter.name)
+        parameter.name = debug_name(front, kernel, index);
     classify_parameter(front, kernel, index, &parameter);
     return parameter;
 }
@@ -152,12 +178,28 @@ static bool needs_uniform_groups(LLVMValueRef kernel)
     return attribute && starts_with(LLVMGetStringAttributeValue(attribute, &length), "true");
 }
 
+/* No other kernel may have a generic pointer for a parameter. */
+static enum ir_role role_of(LLVMValueRef kernel)
+{
+    if (starts_with(name_of(kernel), "_GLOBAL__") && !LLVMCountParams(kernel))
+        return IR_CONSTRUCTOR;
+    LLVMValueRef first = LLVMGetFirstParam(kernel);
+    return first && is_kind(LLVMTypeOf(first), LLVMPointerTypeKind) &&
+                   space_of(first) == IR_GENERIC && strstr(name_of(kernel), "_block_invoke")
+               ? IR_BLOCK
+               : IR_FOR_HOST;
+}
+
 void describe_kernel(struct call_graph *graph, struct function *kernel,
                      struct ir_signature *signature)
 {
     struct front *front = graph->library.front;
+    const char *symbol = arena_string(front->job->arena, name_of(kernel->value));
+    const char *name = readable_name(front->job->arena, symbol);
     *signature = (struct ir_signature){
-        .name = arena_string(front->job->arena, name_of(kernel->value)),
+        .name = name,
+        .symbol = name == symbol ? "" : symbol,
+        .role = role_of(kernel->value),
         .attributes = "",
         .local_bytes = local_bytes_of(graph, kernel),
         .private_bytes = kernel->private_bytes,
@@ -178,13 +220,16 @@ struct ir_interface *describe_unit(struct front *front, struct bytes unit, word_
 {
     struct call_graph *graph = load_kernels(front, unit, NULL);
     struct ir_interface *interface = ARENA_NEW(front->job->arena, struct ir_interface, 1);
-    LIST_EACH (kernel, graph->kernels) {
-        struct ir_signature signature;
-        describe_kernel(graph, *kernel, &signature);
-        LIST_PUSH(front->job->arena, interface->kernels, signature);
-        if ((*kernel)->traits & UNUSUAL)
-            LIST_PUSH(front->job->arena, *unusual, signature.name);
-    }
+    for (enum ir_role role = IR_FOR_HOST; role <= IR_CONSTRUCTOR; role++)
+        LIST_EACH (kernel, graph->kernels) {
+            if (role_of((*kernel)->value) != role)
+                continue;
+            struct ir_signature signature;
+            describe_kernel(graph, *kernel, &signature);
+            LIST_PUSH(front->job->arena, interface->kernels, signature);
+            if ((*kernel)->traits & UNUSUAL)
+                LIST_PUSH(front->job->arena, *unusual, ir_symbol_of(&signature));
+        }
     struct variable_table table = {.front = front, .variables = &interface->variables};
     EACH_GLOBAL (variable, front->module)
         if (space_of(variable) != IR_LOCAL && !LLVMIsDeclaration(variable) &&

@@ -242,17 +242,31 @@ static LLVMValueRef call_per_component(struct front *front, LLVMValueRef functio
     return result;
 }
 
+/* The library's function that a name which is not mangled was set apart from, or NULL. */
+static LLVMValueRef find_namesake(struct front *front, LLVMValueRef function)
+{
+    char *name = arena_string(front->scratch, name_of(function)), *mark = strstr(name, ".other");
+    if (!mark)
+        return NULL;
+    *mark = '\0';
+    LLVMValueRef own = LLVMGetNamedFunction(front->module, name);
+    return own && !LLVMIsDeclaration(own) && LLVMCountParams(own) == LLVMCountParams(function)
+               ? own
+               : NULL;
+}
+
 static bool build_forwarder(struct library *library, LLVMValueRef function)
 {
     struct front *front = library->front;
-    struct mangled_name call;
-    if (!demangle(front->scratch, name_of(function), &call) ||
-        call.parameters.count != LLVMCountParams(function) ||
-        call.parameters.count > MOST_PARAMETERS)
+    struct mangled_name call = {0};
+    bool is_mangled = demangle(front->scratch, name_of(function), &call);
+    if (LLVMCountParams(function) > MOST_PARAMETERS ||
+        (is_mangled && call.parameters.count != LLVMCountParams(function)))
         return false;
     LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    LLVMValueRef whole = find_overload(library, call.base, &call, false);
-    LLVMValueRef target = whole ? whole
+    LLVMValueRef whole = is_mangled ? find_overload(library, call.base, &call, false)
+                                    : find_namesake(front, function);
+    LLVMValueRef target = whole || !is_mangled ? whole
                           : starts_with(call.base, "convert_")
                               ? find_conversion(library, &call)
                               : find_overload(library, call.base, &call, true);

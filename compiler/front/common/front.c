@@ -5,6 +5,8 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void add_to_log(struct front *front, const char *text)
@@ -54,6 +56,20 @@ void release_front(struct front *front)
         LLVMContextDispose(front->context); /* and its modules */
     }
     arena_free(front->scratch);
+}
+
+struct bytes read_text_file(struct front *front, const char *path)
+{
+    enum { LARGEST_SOURCE = 1 << 28 };
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > LARGEST_SOURCE)
+        return (struct bytes){"", 0};
+    char *text = arena_array(front->scratch, status.st_size + 1, 1);
+    FILE *file = fopen(path, "re");
+    size_t size = file ? fread(text, 1, status.st_size, file) : 0;
+    if (file)
+        fclose(file);
+    return (struct bytes){text, size};
 }
 
 LLVMModuleRef read_unit(struct front *front, struct bytes unit)

@@ -35,6 +35,9 @@ _Noreturn void fail(struct front *front, enum build_result result, const char *f
 void start_llvm(struct front *front);
 void release_front(struct front *front);
 
+/* In the scratch arena. It is empty unless the path is that of a plain file of a source's size. */
+struct bytes read_text_file(struct front *front, const char *path);
+
 /* A function's body is read when it is first needed. */
 LLVMModuleRef read_unit(struct front *front, struct bytes unit);
 struct bytes write_unit(struct front *front, LLVMModuleRef module);

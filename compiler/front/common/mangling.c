@@ -1,10 +1,11 @@
 /* The part of the Itanium C++ mangling that OpenCL C's built-ins use. */
 #include "compiler/front/common/mangling.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_TYPE = 8 };
+enum { DEEPEST_TYPE = 8, LONGEST_NAME = 2000 };
 
 struct reader {
     struct arena *arena;
@@ -79,9 +80,10 @@ static bool read_type(struct reader *reader, struct mangled_type *type, unsigned
         return false;
     if (skip(reader, "S")) {
         size_t index = *reader->next == '_' ? 0 : read_number(reader, 36) + 1;
-        if (!skip(reader, "_") || index >= reader->seen.count)
+        if (!skip(reader, "_") || !reader->seen.count)
             return false;
-        *type = reader->seen.items[index];
+        /* Clang counts the private space as a qualifier, although it writes nothing for it. */
+        *type = reader->seen.items[index < reader->seen.count ? index : reader->seen.count - 1];
         return true;
     }
     bool half = strncmp(reader->next, "Dh", 2) == 0;
@@ -100,6 +102,35 @@ const char *base_name(struct arena *arena, const char *symbol)
     struct reader reader = {.arena = arena, .next = symbol};
     const char *base = skip(&reader, "_Z") ? read_identifier(&reader) : NULL;
     return base ? base : symbol;
+}
+
+/* The C++ library's. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+static void cut_parameters(char *text)
+{
+    char *end = text + strlen(text);
+    for (int depth = 0; end > text && (depth || end[-1] == ')');)
+        if (depth += (end[-1] == ')') - (end[-1] == '('), end--, !depth)
+            break;
+    *end = '\0';
+}
+
+const char *readable_name(struct arena *arena, const char *symbol)
+{
+    /* A kernel may be named by a type, and gives no result. */
+    static const char *const starts[] = {"typeinfo name for ", "void "};
+    char *whole = strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, NULL);
+    if (!whole)
+        return symbol;
+    cut_parameters(whole);
+    char text[LONGEST_NAME];
+    const char *name = whole;
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        name += strncmp(name, starts[i], strlen(starts[i])) ? 0 : strlen(starts[i]);
+    snprintf(text, sizeof(text), "%s", name);
+    free(whole);
+    return arena_string(arena, text);
 }
 
 bool demangle(struct arena *arena, const char *symbol, struct mangled_name *name)

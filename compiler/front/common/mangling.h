@@ -18,5 +18,7 @@ struct mangled_name {
 
 /* The name that the user wrote. A name that is not mangled is its own. */
 const char *base_name(struct arena *arena, const char *symbol);
+/* The same for any symbol of C++, with its scopes and without its parameters. */
+const char *readable_name(struct arena *arena, const char *symbol);
 /* False if the name is not mangled, or has a type that no built-in takes. */
 bool demangle(struct arena *arena, const char *symbol, struct mangled_name *name);

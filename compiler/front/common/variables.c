@@ -2,6 +2,7 @@
 #include "compiler/front/common/variables.h"
 
 #include "compiler/front/common/llvm.h"
+#include "compiler/front/common/mangling.h"
 
 enum { LARGEST_INITIAL_VALUE = 1 << 30 };
 
@@ -27,7 +28,12 @@ const char *source_name(struct arena *arena, LLVMValueRef value)
     char *dot;
     while ((dot = strrchr(name, '.')) && dot[1] >= '0' && dot[1] <= '9')
         *dot = '\0';
-    return dot ? dot + 1 : *name ? name : "constant";
+    if (dot || !*name)
+        return dot ? dot + 1 : "constant";
+    const char *whole = readable_name(arena, name), *function_end = NULL;
+    for (const char *next = whole; (next = strstr(next, ")::")); next++)
+        function_end = next;
+    return function_end ? function_end + strlen(")::") : whole;
 }
 
 static struct ir_variable describe_variable(struct front *front, LLVMValueRef value)
@@ -46,6 +52,8 @@ static struct ir_variable describe_variable(struct front *front, LLVMValueRef va
     } else if (variable.space != IR_LOCAL) {
         variable.space = variable.space == IR_GLOBAL ? IR_GLOBAL : IR_CONSTANT_SPACE;
         variable.symbol = arena_string(arena, name_of(value));
+        variable.host_name =
+            node_text(front, node_operand(function_metadata(front, value, HOST_NAME), 0));
     }
     return variable;
 }

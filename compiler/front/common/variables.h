@@ -3,6 +3,9 @@
 
 #include "compiler/front/common/front.h"
 
+/* The metadata of a global that holds ir_variable.host_name. */
+#define HOST_NAME "heddle.host_name"
+
 struct variable_table {
     struct front *front;
     ir_variables *variables;

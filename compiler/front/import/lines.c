@@ -1,7 +1,9 @@
 /* Debug locations as lines and chains of inlined calls. A line's text comes from the source that
- * clang embeds in the unit. */
+ * clang embeds in the unit. SPIR-V has only paths: its text is read from those files, and the calls
+ * inside libraries' headers are left out, so that a chain starts at the user's own line. */
 #include "compiler/front/import/importer.h"
 
+#include <limits.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
@@ -9,6 +11,7 @@ enum { LONGEST_TEXT = 400, SCOPE_OPERAND = 1, NAME_OPERAND = 2 };
 
 struct source_file {
     const char *name;
+    bool is_of_library;
     struct map texts; /* by line number */
     LIST(uint32_t) numbers;
 };
@@ -58,6 +61,35 @@ static void index_lines(struct arena *arena, struct source_file *file, char *tex
 static const struct ir_line *line_of(struct importer *importer, LLVMMetadataRef node,
                                      uint32_t number);
 
+static const char *path_of(struct arena *arena, LLVMMetadataRef file)
+{
+    unsigned length, folder_length;
+    const char *name = LLVMDIFileGetFilename(file, &length);
+    const char *folder = LLVMDIFileGetDirectory(file, &folder_length);
+    if (!length)
+        return "";
+    folder_length = *name == '/' ? 0 : folder_length;
+    const char *path = arena_format(arena, "%.*s%s%.*s", (int)folder_length, folder ?: "",
+                                    folder_length ? "/" : "", (int)length, name);
+    char real[PATH_MAX];
+    return realpath(path, real) ? arena_string(arena, real) : path;
+}
+
+/* A header is a library's if it is in a folder `include` whose parent holds no main file. */
+static bool is_of_library(struct front *front, const char *path)
+{
+    const char *list = "llvm.dbg.cu", *folder = strstr(path, "/include/");
+    unsigned count = LLVMGetNamedMetadataNumOperands(front->module, list);
+    LLVMValueRef *units = ARENA_NEW(front->scratch, LLVMValueRef, count + 1);
+    LLVMGetNamedMetadataOperands(front->module, list, units);
+    for (unsigned i = 0; folder && i < count; i++) {
+        LLVMMetadataRef main = LLVMDIScopeGetFile(LLVMValueAsMetadata(units[i]));
+        if (main && strncmp(path_of(front->scratch, main), path, folder - path + 1) == 0)
+            return false;
+    }
+    return folder;
+}
+
 /* For coverage, a module has all the lines of each file, together and in their order. */
 static struct source_file *file_of(struct importer *importer, LLVMMetadataRef node)
 {
@@ -72,6 +104,13 @@ static struct source_file *file_of(struct importer *importer, LLVMMetadataRef no
     file->name = arena_format(importer->module->arena, "%.*s", (int)length, length ? name : "");
 
     const char *source = LLVMDIFileGetSource(node, &length);
+    if (!length) {
+        const char *path = path_of(scratch, node);
+        struct bytes saved = read_text_file(importer->front, path);
+        file->is_of_library = is_of_library(importer->front, path);
+        source = saved.data;
+        length = saved.size;
+    }
     char *text = arena_array(scratch, length + 1, 1);
     for (unsigned i = 0; i < length; i++)
         text[i] = source[i] ?: ' ';
@@ -114,13 +153,11 @@ static const char *function_of(struct importer *importer, LLVMMetadataRef scope)
     return name;
 }
 
-static const struct ir_location *import_location(struct importer *importer, LLVMMetadataRef node)
+static const struct ir_location *make_location(struct importer *importer, LLVMMetadataRef node,
+                                               const struct ir_location *caller)
 {
     struct ir_module *module = importer->module;
-    struct ir_location *location = node ? map_get(&importer->locations, node) : NULL;
-    if (location || !node)
-        return location;
-    const struct ir_location *caller = import_location(importer, LLVMDILocationGetInlinedAt(node));
+    struct ir_location *location;
     LLVMMetadataRef scope = LLVMDILocationGetScope(node), file = LLVMDIScopeGetFile(scope);
     uint32_t number = LLVMDILocationGetLine(node);
     if (!number || !file)
@@ -139,12 +176,27 @@ static const struct ir_location *import_location(struct importer *importer, LLVM
         LIST_PUSH(module->arena, module->locations, location);
         map_insert(importer->front->scratch, &importer->locations, key, location);
     }
-    map_set(importer->front->scratch, &importer->locations, node, location);
+    return location;
+}
+
+static const struct ir_location *import_location(struct importer *importer, LLVMMetadataRef node)
+{
+    const struct ir_location *location = node ? map_get(&importer->locations, node) : NULL;
+    if (location || !node)
+        return location;
+    location = import_location(importer, LLVMDILocationGetInlinedAt(node));
+    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(node));
+    if (file && !file_of(importer, file)->is_of_library)
+        location = make_location(importer, node, location);
+    if (location)
+        map_set(importer->front->scratch, &importer->locations, node, (void *)location);
     return location;
 }
 
 const struct ir_location *location_of(struct importer *importer, LLVMValueRef instruction)
 {
     LLVMMetadataRef node = LLVMInstructionGetDebugLoc(instruction);
-    return node && LLVMDILocationGetLine(node) ? import_location(importer, node) : NULL;
+    if (!node || !LLVMDILocationGetLine(node))
+        return NULL;
+    return import_location(importer, node) ?: make_location(importer, node, NULL);
 }

@@ -151,13 +151,27 @@ static void prepare_kernel(struct front *front, struct function *kernel)
     forbid_assumptions(function);
 }
 
+/* A function that is never called may still be named, as a block's literal names its own. */
+static void remove_uncalled(struct front *front, LLVMValueRef function)
+{
+    if (LLVMGetFirstUse(function) && LLVMIsDeclaration(function))
+        return;
+    if (LLVMGetFirstUse(function)) {
+        const char *name = arena_string(front->scratch, name_of(function));
+        rename_value(function, "");
+        LLVMReplaceAllUsesWith(
+            function, LLVMAddFunction(front->module, name, LLVMGlobalGetValueType(function)));
+    }
+    LLVMDeleteFunction(function);
+}
+
 static void prepare_module(struct call_graph *graph, struct function *kernel,
                            const struct variant *variant)
 {
     struct front *front = graph->library.front;
     EACH_FUNCTION (function, front->module)
-        if (!map_get(&graph->functions, function) && !LLVMGetFirstUse(function))
-            LLVMDeleteFunction(function);
+        if (!map_get(&graph->functions, function))
+            remove_uncalled(front, function);
 
     LIST_EACH (each, graph->reached) {
         struct function *function = *each;

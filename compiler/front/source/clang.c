@@ -3,8 +3,6 @@
 #include "compiler/front/source/source.h"
 #include "compiler/front/source/source_files.h"
 
-#include <sys/stat.h>
-
 #define EXTENSIONS_FILE "/<extensions>"
 
 static void add_fixed_arguments(struct tool *clang)
@@ -36,15 +34,27 @@ static bool changes_the_language(const char *name)
     return false;
 }
 
+static void add_language(struct tool *clang, const struct build_options *options)
+{
+    unsigned version = options->version < 300 ? options->version : 300;
+    if (options->is_cxx)
+        ADD_ARGUMENTS(clang, version < 300 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021",
+                      "-fc++-static-destructors=none", "-fno-threadsafe-statics");
+    else
+        ADD_ARGUMENTS(clang, arena_format(clang->front->scratch, "-cl-std=CL%u.%u", version / 100,
+                                          version / 10 % 10));
+    if (options->version == 310)
+        ADD_ARGUMENTS(clang, "-D__HEDDLE_OPENCL_C_3_1");
+}
+
 /* Clang defines macros only for the extensions that it knows, and in the versions that it ties
  * them to. Features have macros from OpenCL C 3.0 on, but an extension's own have them always. */
 static void add_device_arguments(struct tool *clang, unsigned version)
 {
     struct arena *arena = clang->front->scratch;
     const struct build_job *job = clang->front->job;
-    ADD_ARGUMENTS(clang, arena_format(arena, "-cl-std=CL%u.%u", version / 100, version / 10 % 10),
-                  "-cl-ext=-all,+__cl_clang_variadic_functions", "-D__OPENCL_VERSION__=300",
-                  "-D__HEDDLE__=1",
+    ADD_ARGUMENTS(clang, "-cl-ext=-all,+__cl_clang_variadic_functions", "-D__HEDDLE__=1",
+                  arena_format(arena, "-D__OPENCL_VERSION__=%u", job->device_version),
                   arena_format(arena, "-DNAMED_BARRIER_COUNT=%u", job->named_barrier_count));
 
     char *rest = arena_string(arena, job->extensions);
@@ -52,7 +62,8 @@ static void add_device_arguments(struct tool *clang, unsigned version)
         if (changes_the_language(name))
             ADD_ARGUMENTS(clang, arena_format(arena, "-cl-ext=+%s", name));
         if (version >= 300 || !starts_with(name, "__opencl_c_") ||
-            strstr(name, "integer_dot_product"))
+            strstr(name, "integer_dot_product") || strstr(name, "kernel_clock") ||
+            (version >= 200 && starts_with(name, "__opencl_c_ext_")))
             ADD_ARGUMENTS(clang, arena_format(arena, "-D%s=1", name));
         if (strcmp(name, "__opencl_c_images") == 0)
             ADD_ARGUMENTS(clang, "-D__IMAGE_SUPPORT__=1");
@@ -105,6 +116,7 @@ static struct bytes run_clang(struct front *front, const struct program *program
     add_fixed_arguments(&clang);
     if (with_table)
         ADD_ARGUMENTS(&clang, "-fdeclare-opencl-builtins");
+    add_language(&clang, options);
     add_device_arguments(&clang, options->version);
     add_strictness(&clang, options->warnings_are_errors);
     add_source_files(&clang, program->source, program->headers, program->header_count,
@@ -121,14 +133,18 @@ static struct bytes run_clang(struct front *front, const struct program *program
     return unit;
 }
 
+/* Its own, or Intel's, which the table lacks. */
 static bool mentions_overloads(struct bytes text)
 {
-    return memmem(text.data, text.size, "overloadable", strlen("overloadable"));
+    return memmem(text.data, text.size, "overloadable", strlen("overloadable")) ||
+           memmem(text.data, text.size, "intel_sub_group_", strlen("intel_sub_group_"));
 }
 
 static bool text_has_overloads(struct front *front, const struct program *program)
 {
-    bool found = mentions_overloads(program->source) || strstr(front->job->options, "overloadable");
+    const char *options = front->job->options;
+    bool found = program->options.is_cxx || mentions_overloads(program->source) ||
+                 mentions_overloads((struct bytes){options, strlen(options)});
     for (size_t i = 0; i < program->header_count; i++)
         found = found || mentions_overloads(program->headers[i].text);
     return found;
@@ -136,21 +152,9 @@ static bool text_has_overloads(struct front *front, const struct program *progra
 
 static bool files_have_overloads(struct front *front)
 {
-    LIST_EACH (path, front->job->files_read) {
-        struct stat status;
-        LLVMMemoryBufferRef file;
-        char *message = NULL;
-        if (stat(*path, &status) || !S_ISREG(status.st_mode) ||
-            LLVMCreateMemoryBufferWithContentsOfFile(*path, &file, &message)) {
-            LLVMDisposeMessage(message);
-            continue;
-        }
-        bool found =
-            mentions_overloads((struct bytes){LLVMGetBufferStart(file), LLVMGetBufferSize(file)});
-        LLVMDisposeMemoryBuffer(file);
-        if (found)
+    LIST_EACH (path, front->job->files_read)
+        if (mentions_overloads(read_text_file(front, *path)))
             return true;
-    }
     return false;
 }
 

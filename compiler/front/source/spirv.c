@@ -1,8 +1,10 @@
 /* SPIR-V to a unit, by the Khronos validator and translator. The translator turns most instructions
  * into calls of OpenCL C's built-ins; kernels/builtins/spirv.cl and this file have the others. */
 #include "compiler/base/spirv_tools.h"
+#include "compiler/base/spirv_words.h"
 #include "compiler/front/common/llvm.h"
 #include "compiler/front/common/mangling.h"
+#include "compiler/front/common/variables.h"
 #include "compiler/front/source/source.h"
 #include "compiler/front/source/spirv_rewrite.h"
 #include "compiler/front/source/tool.h"
@@ -10,14 +12,17 @@
 #include <stdio.h>
 
 /* Released compilers break small rules of SPIR-V, and other drivers accept what they write. So the
- * validator only speaks, and the translator decides. */
+ * validator only speaks, and the translator decides. It cannot judge a module that has a capability
+ * which it does not know. */
 static void validate(struct front *front, const char *program, struct bytes spirv)
 {
     struct tool validator = {.front = front, .package = SPIRV_TOOLS_PACKAGE};
     ADD_ARGUMENTS(&validator, program, memory_file_path(front, new_memory_file(front, spirv)));
     run_tool(&validator);
     const char *complaint = front->job->log, *label = "error: ";
-    if (starts_with(complaint, label))
+    if (strstr(complaint, "Invalid capability operand"))
+        front->job->log = "";
+    else if (starts_with(complaint, label))
         front->job->log = arena_format(front->job->arena, "warning: invalid SPIR-V: %s",
                                        complaint + strlen(label));
 }
@@ -81,8 +86,56 @@ static void define_extended_arithmetic(struct front *front, LLVMValueRef functio
     LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
+/* A module may bring a silent stand-in, for devices that lack the built-in. */
+static void prefer_built_in(struct front *front, LLVMValueRef function)
+{
+    if (LLVMIsDeclaration(function))
+        return;
+    const char *name = arena_string(front->scratch, name_of(function));
+    rename_value(function, "");
+    LLVMValueRef own = LLVMAddFunction(front->module, name, LLVMGlobalGetValueType(function));
+    LLVMSetFunctionCallConv(own, LLVMGetFunctionCallConv(function));
+    LLVMReplaceAllUsesWith(function, own);
+    LLVMDeleteFunction(function);
+}
+
+/* The string that starts at a word of an instruction, in the host's byte order. */
+static const char *text_at(struct front *front, struct bytes module, size_t at, size_t word)
+{
+    size_t end = spirv_next(module, at), words = end > at + word ? end - at - word : 0;
+    return arena_format(front->scratch, "%.*s", (int)(words * sizeof(uint32_t)),
+                        (const char *)((const uint32_t *)module.data + end - words));
+}
+
+/* The translator drops the names by which the host asks for variables. */
+static void keep_host_names(struct front *front, struct bytes module)
+{
+    enum { LINKAGE = 41, FIRST_HOST_ACCESS = 6147, HOST_ACCESS = 6188 };
+    struct map symbols = {0};
+    for (int round = 0; round < 2; round++)
+        for (size_t at = SPIRV_START; at < spirv_length(module); at = spirv_next(module, at)) {
+            struct map_key id = {spirv_word(module, at + 1), round};
+            uint16_t opcode = spirv_opcode(module, at);
+            uint32_t decoration = opcode == SPIRV_DECORATE ? spirv_word(module, at + 2) : 0;
+            if (!round && (opcode == SPIRV_NAME || decoration == LINKAGE))
+                map_insert(front->scratch, &symbols,
+                           (struct map_key){id.first, decoration == LINKAGE},
+                           (void *)text_at(front, module, at, decoration ? 3 : 2));
+            if (!round || (decoration != FIRST_HOST_ACCESS && decoration != HOST_ACCESS))
+                continue;
+            const char *symbol =
+                map_find(&symbols, id) ?: map_find(&symbols, (struct map_key){id.first, 0});
+            const char *name = text_at(front, module, at, 4);
+            LLVMValueRef variable = symbol ? LLVMGetNamedGlobal(front->module, symbol) : NULL;
+            LLVMMetadataRef text = LLVMMDStringInContext2(front->context, name, strlen(name));
+            if (variable)
+                LLVMGlobalSetMetadata(variable, metadata_kind(front, HOST_NAME),
+                                      LLVMMDNodeInContext2(front->context, &text, 1));
+        }
+}
+
 /* Makes the translator's module as clang would have written it. */
-static struct bytes conform(struct front *front, struct bytes translated)
+static struct bytes conform(struct front *front, struct bytes spirv, struct bytes translated)
 {
     start_llvm(front);
     front->module = LLVMModuleCreateWithNameInContext("translated", front->context);
@@ -92,10 +145,13 @@ static struct bytes conform(struct front *front, struct bytes translated)
             EACH_USE (use, function)
                 LLVMInstructionEraseFromParent(LLVMGetUser(use));
             LLVMDeleteFunction(function);
+        } else if (strcmp(name_of(function), "__devicelib_assert_fail") == 0) {
+            prefer_built_in(front, function);
         } else if (LLVMIsDeclaration(function)) {
             define_extended_arithmetic(front, function);
         }
     }
+    keep_host_names(front, spirv);
     /* Kernels find a shared variable by its symbol. */
     EACH_GLOBAL (variable, front->module)
         if (!*name_of(variable))
@@ -115,14 +171,15 @@ struct bytes translate_spirv(struct front *front, struct bytes spirv,
         fail(front, BUILD_NO_TOOL, "SPIR-V needs a translator; install " SPIRV_TOOLS_PACKAGE);
     validate(front, tools.validator, spirv);
 
+    spirv = rewrite_spirv(front, spirv);
     struct tool translator = {.front = front, .package = SPIRV_TOOLS_PACKAGE};
     ADD_ARGUMENTS(&translator, tools.translator, "-r", "--spirv-target-env=CL2.0",
                   "--spirv-gen-kernel-arg-name-md", "-o", "-",
-                  memory_file_path(front, new_memory_file(front, rewrite_spirv(front, spirv))));
+                  memory_file_path(front, new_memory_file(front, spirv)));
     if (constant_count)
         ADD_ARGUMENTS(&translator, "--spec-const", constant_list(front, constants, constant_count));
     struct bytes translated = run_tool(&translator);
     if (!translated.size)
         fail(front, BUILD_FAILED, "the SPIR-V cannot be translated");
-    return conform(front, translated);
+    return conform(front, spirv, translated);
 }

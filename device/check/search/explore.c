@@ -234,7 +234,7 @@ void explore_launch(const struct launch *launch, const struct trial_runner *runn
         tally_add(&(struct tally){.plain = 1});
         return;
     }
-    if (!solitude_enter(runner->solitude, WAIT_FOR_OTHERS)) {
+    if (ir_has_op(launch->module, IR_ASK) || !solitude_enter(runner->solitude, WAIT_FOR_OTHERS)) {
         tally_add(&(struct tally){.shared = 1});
         if (launch->options->portability)
             decline_portability(launch, "another command runs beside it");

@@ -31,8 +31,8 @@ bool may_end_a_spin(const struct spin_loops *loops, const struct ir_op *op)
 {
     const struct ir_block *loop = ir_outermost_loop(op->block);
     return loop && loops->depths[loop->id] &&
-           (ir_access_writes(op) || op->code == IR_PRINT || ir_effect_of(op) == EFFECT_LANES ||
-            ir_effect_of(op) == EFFECT_GATEWAY);
+           (ir_access_writes(op) || op->code == IR_PRINT || op->code == IR_ASK ||
+            ir_effect_of(op) == EFFECT_LANES || ir_effect_of(op) == EFFECT_GATEWAY);
 }
 
 void spins_note_change(const struct spin_loops *loops, struct group_spins *spins,

@@ -68,9 +68,11 @@ static uint64_t log_access(void *state, const struct step *step)
         const struct checked_object *object = target->object;
         if (object && object->space != IR_GLOBAL)
             continue;
-        logger->schedule->meets_host |=
-            ir_communicates(step->op) && target->lanes & step->lanes.mask &&
-            (!object || object->flags & (MEMORY_HOST_SYNCS | MEMORY_MAPPED));
+        unsigned with_host = MEMORY_HOST_SYNCS | MEMORY_MAPPED |
+                             (check->request->host_is_waiting ? 0 : MEMORY_HOST_MAY_SYNC);
+        logger->schedule->meets_host |= ir_communicates(step->op) &&
+                                        target->lanes & step->lanes.mask &&
+                                        (!object || object->flags & with_host);
         if (logger->schedule->meets_host)
             return 0;
         EACH_LANE (lane, ir_access_writes(step->op) ? target->lanes & step->lanes.mask : 0) {

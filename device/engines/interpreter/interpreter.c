@@ -179,6 +179,17 @@ static void print(const struct run *run)
             run->launch->printer, (const char *)formats[lane], (void *)arguments[lane]);
 }
 
+static void ask(const struct run *run)
+{
+    const struct step *step = run->step;
+    const struct launch_request *request = run->launch->request;
+    const uint64_t *questions = values_of(&step->values, step->op->operands[0]);
+    const uint64_t *details = values_of(&step->values, step->op->operands[1]);
+    EACH_LANE (lane, step->lanes.mask)
+        values_of(&step->values, step->op)[lane] =
+            request->answer(request, questions[lane], (const void *)details[lane]);
+}
+
 static void copy_part(const struct run *run)
 {
     const struct step *step = run->step;
@@ -221,6 +232,7 @@ static void execute(const struct run *run)
     case IR_ATOMIC:         access_memory(run); break;
     case IR_FENCE:          __sync_synchronize(); break;
     case IR_PRINT:          print(run); break;
+    case IR_ASK:            ask(run); break;
     case IR_NOTE:           break;
     case IR_BALLOT:
     case IR_SHUFFLE:

@@ -43,6 +43,12 @@ static int32_t print(struct frame *frame, const char *format, const void *argume
     return printer_print(((struct vector_core *)frame)->launch->printer, format, arguments);
 }
 
+static uint64_t ask(struct frame *frame, uint64_t question, const void *details)
+{
+    const struct launch_request *request = ((struct vector_core *)frame)->launch->request;
+    return request->answer(request, question, details);
+}
+
 static void begin_core(void *state, struct launch *launch, struct turns *turns)
 {
     struct vector_core *core = state;
@@ -53,6 +59,7 @@ static void begin_core(void *state, struct launch *launch, struct turns *turns)
         .variables = request->code->variables,
         .interrupt = (const volatile uint32_t *)&launch->interrupt,
         .print = print,
+        .ask = ask,
         .local_bytes = request->local_bytes,
         .register_bytes = launch->register_bytes,
         .stops = core->stops,

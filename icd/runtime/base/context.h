@@ -1,7 +1,7 @@
-/* Contexts: the owners of all other objects. Each has the one device. */
+/* Contexts: the owners of all other objects. */
 #pragma once
 
-#include "icd/runtime/base/object.h"
+#include "icd/runtime/base/platform.h"
 
 typedef void context_notify_function(const char *message, const void *details, size_t details_size,
                                      void *user_data);
@@ -16,10 +16,33 @@ struct context {
     context_notify_function *notify;
     void *notify_data;
     atomic_uint large_allocations; /* memory objects and SVM that pass VARIANT_LARGE */
-    atomic_uint streams;   /* of commands: one for each queue, and two if it is out of order */
-    atomic_uint waiters;   /* threads that wait for one of its events */
-    void *svm_allocations; /* a search tree, which svm.c owns */
+    atomic_uint streams; /* of commands: one for each queue, and two if it is out of order */
+    atomic_uint waiters; /* threads that wait for one of its events */
+
+    /* Under the tables' lock. */
+    struct span *allocations; /* that kernels may reach by address; see svm.c */
+    LIST_HEAD(, queue) device_queues;
+
+    /* Under the schedule's lock: the pending commands that use shared allocations. */
+    TAILQ_HEAD(event_list, event) sharers;
+    uint64_t sharer_count;
+
+    cl_uint device_count;
+    struct context_device {
+        struct partition *partition; /* held */
+        struct queue *default_queue; /* on the device; under the tables' lock, and not held */
+    } devices[];
 };
+
+/* The place of the device among the context's, or else of its nearest ancestor; or -1. */
+static inline int context_place_of(const struct context *context, const struct partition *device)
+{
+    for (; device; device = device->parent)
+        for (cl_uint i = 0; i < context->device_count; i++)
+            if (context->devices[i].partition == device)
+                return (int)i;
+    return -1;
+}
 
 /* Whether a kernel in this context could reach an object that needs `variant.large`. */
 static inline bool context_has_large_memory(const struct context *context)

@@ -163,11 +163,18 @@ bool object_add_destructor(struct object *object, destructor_function *function,
 const char *object_kind_name(enum object_kind kind)
 {
     static const char *const names[OBJECT_KIND_COUNT] = {
-        [OBJECT_FREED] = "released object", [OBJECT_PLATFORM] = "platform",
-        [OBJECT_DEVICE] = "device",         [OBJECT_CONTEXT] = "context",
-        [OBJECT_QUEUE] = "command queue",   [OBJECT_MEMORY] = "memory object",
-        [OBJECT_SAMPLER] = "sampler",       [OBJECT_PROGRAM] = "program",
-        [OBJECT_KERNEL] = "kernel",         [OBJECT_EVENT] = "event",
+        [OBJECT_FREED] = "released object",
+        [OBJECT_PLATFORM] = "platform",
+        [OBJECT_DEVICE] = "device",
+        [OBJECT_CONTEXT] = "context",
+        [OBJECT_QUEUE] = "command queue",
+        [OBJECT_MEMORY] = "memory object",
+        [OBJECT_SAMPLER] = "sampler",
+        [OBJECT_PROGRAM] = "program",
+        [OBJECT_KERNEL] = "kernel",
+        [OBJECT_EVENT] = "event",
+        [OBJECT_COMMAND_BUFFER] = "command buffer",
+        [OBJECT_MUTABLE_COMMAND] = "mutable command",
     };
     return (unsigned)kind < OBJECT_KIND_COUNT ? names[kind] : "unknown object";
 }

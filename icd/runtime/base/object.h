@@ -19,6 +19,8 @@ enum object_kind {
     OBJECT_PROGRAM,
     OBJECT_KERNEL,
     OBJECT_EVENT,
+    OBJECT_COMMAND_BUFFER,
+    OBJECT_MUTABLE_COMMAND,
     OBJECT_KIND_COUNT,
 };
 
@@ -29,18 +31,22 @@ typedef void destructor_function(void *handle, void *user_data);
 typedef void destroy_function(struct object *object);
 
 struct object {
-    const cl_icd_dispatch *dispatch; /* first, for the loader */
+    const struct dispatch_table *dispatch; /* first, for the loader */
     enum object_kind kind;
     atomic_uint references;  /* the application's */
     atomic_uint holds;       /* the references, and our own uses */
     atomic_uint watches;     /* on the struct itself; one is the object's own */
-    struct context *context; /* held; a context's is itself */
+    struct context *context; /* held; a context's is itself, and some objects have none */
     destroy_function *destroy;
     _Atomic(struct destructor *) destructors;
     TAILQ_ENTRY(object) among_live;
 };
 
-extern const cl_icd_dispatch dispatch_table;
+/* The loader's table, with room for the entries that are newer than the headers. */
+extern struct dispatch_table {
+    cl_icd_dispatch named;
+    void *newer[4];
+} dispatch_table;
 
 /* Objects are listed only under --check=leaks. The caller holds the lock of the tables. */
 const struct object *first_live_object(void);

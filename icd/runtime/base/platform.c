@@ -9,7 +9,8 @@
 #include <string.h>
 
 struct object the_platform = {.dispatch = &dispatch_table, .kind = OBJECT_PLATFORM};
-struct object the_device = {.dispatch = &dispatch_table, .kind = OBJECT_DEVICE};
+struct partition the_device = {
+    .object = {.dispatch = &dispatch_table, .kind = OBJECT_DEVICE, .references = 1, .holds = 1}};
 
 static struct device device;
 
@@ -42,6 +43,19 @@ struct device *platform_device(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_device_up);
     return &device;
+}
+
+uint32_t partition_units(const struct partition *partition)
+{
+    return partition->parent ? partition->units : platform_device()->limits.compute_units;
+}
+
+uint32_t partition_cores(const struct partition *partition)
+{
+    const struct device_limits *limits = &platform_device()->limits;
+    if (!partition->parent)
+        return limits->cores;
+    return (uint64_t)limits->cores * partition->units / limits->compute_units ?: 1;
 }
 
 cl_device_type platform_device_type(void)

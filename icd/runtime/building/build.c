@@ -181,15 +181,16 @@ static bool variables_fit(struct builder *builder, const ir_variables *variables
     return true;
 }
 
-static const char *join_kernel_names(struct arena *arena, const struct ir_interface *interface)
+static void list_kernels(struct build *build, const struct ir_interface *interface)
 {
     size_t size = 1;
     LIST_EACH (signature, interface->kernels)
-        size += strlen(signature->name) + 1;
-    char *names = arena_array(arena, size, 1), *end = names;
+        size += strlen(ir_symbol_of(signature)) + 1;
+    char *names = arena_array(&build->arena, size, 1), *end = names;
     LIST_EACH (signature, interface->kernels)
-        end = stpcpy(stpcpy(end, end == names ? "" : ";"), signature->name);
-    return names;
+        if (signature->role == IR_FOR_HOST)
+            end = stpcpy(stpcpy(end, build->kernel_count++ ? ";" : ""), ir_symbol_of(signature));
+    build->kernel_names = names;
 }
 
 static enum build_result make_executable(struct builder *builder)
@@ -206,7 +207,7 @@ static enum build_result make_executable(struct builder *builder)
         LIST_EACH (signature, interface->kernels)
             signature->needs_uniform_groups = true;
     build->variables = place_variables(&build->arena, &interface->variables, NULL);
-    build->kernel_names = join_kernel_names(&build->arena, interface);
+    list_kernels(build, interface);
     build->kernels = ARENA_NEW(&build->arena, struct built_kernel, interface->kernels.count);
     for (uint32_t i = 0; i < interface->kernels.count; i++)
         build->kernels[i] = (struct built_kernel){&interface->kernels.items[i], build,
@@ -257,6 +258,21 @@ struct build *build_create(const struct build_order *order, enum build_result *r
     return build;
 }
 
+static void free_kernels(struct build *build)
+{
+    for (uint32_t i = 0; build->interface && i < build->interface->kernels.count; i++)
+        variants_free(&build->kernels[i]);
+    build->interface = NULL;
+}
+
+void build_withdraw(struct build *build, const char *log)
+{
+    free_kernels(build);
+    build->status = CL_BUILD_ERROR;
+    build->type = CL_PROGRAM_BINARY_TYPE_NONE;
+    build->log = log;
+}
+
 static const cl_program_binary_type binary_types[] = {
     [CONTAINER_OBJECT] = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
     [CONTAINER_LIBRARY] = CL_PROGRAM_BINARY_TYPE_LIBRARY,
@@ -303,8 +319,7 @@ void build_drop(struct build *build)
 {
     if (!build || --build->holds)
         return;
-    for (uint32_t i = 0; build->interface && i < build->interface->kernels.count; i++)
-        variants_free(&build->kernels[i]);
+    free_kernels(build);
     const ir_variables *variables = build->variables.list;
     for (uint32_t i = 0; variables && i < variables->count; i++)
         if (variables->items[i].space == IR_GLOBAL)
@@ -313,10 +328,48 @@ void build_drop(struct build *build)
     free(build);
 }
 
-struct built_kernel *build_find_kernel(const struct build *build, const char *name)
+static bool describe_variable(const struct build *build, uint32_t index,
+                              struct memory_object *found)
+{
+    const struct ir_variable *variable = &build->variables.list->items[index];
+    *found = (struct memory_object){build->variables.addresses[index],
+                                    variable->size,
+                                    -1,
+                                    variable->space == IR_GLOBAL ? 0 : MEMORY_READ_ONLY,
+                                    "variable",
+                                    .name = variable->name};
+    return true;
+}
+
+bool build_find_variable(const struct build *build, const char *name, struct memory_object *found)
+{
+    const ir_variables *list = build->variables.list;
+    for (int kind = 0; *name && kind < 3; kind++)
+        for (uint32_t i = 0; i < list->count; i++) {
+            const struct ir_variable *variable = &list->items[i];
+            const char *names[] = {variable->host_name, variable->symbol, variable->name};
+            if (!strcmp(names[kind], name))
+                return describe_variable(build, i, found);
+        }
+    return false;
+}
+
+bool build_variable_at(const struct build *build, const void *address, struct memory_object *found)
+{
+    const struct placed_variables *variables = &build->variables;
+    for (uint32_t i = 0; i < variables->list->count; i++)
+        if ((uintptr_t)address - (uintptr_t)variables->addresses[i] <
+            variables->list->items[i].size)
+            return describe_variable(build, i, found);
+    return false;
+}
+
+struct built_kernel *build_find_kernel(const struct build *build, const char *symbol,
+                                       enum ir_role role)
 {
     for (uint32_t i = 0; i < build->interface->kernels.count; i++)
-        if (strcmp(build->kernels[i].signature->name, name) == 0)
+        if (build->kernels[i].signature->role == role &&
+            strcmp(ir_symbol_of(build->kernels[i].signature), symbol) == 0)
             return &build->kernels[i];
     return NULL;
 }

@@ -20,7 +20,8 @@ struct build {
     /* Of an executable that has been built. */
     const struct ir_interface *interface;
     struct built_kernel *kernels; /* in the interface's order */
-    const char *kernel_names;     /* between semicolons */
+    uint32_t kernel_count;        /* of the first ones, which are for the host */
+    const char *kernel_names;     /* of those, between semicolons */
     struct placed_variables variables;
     uint64_t global_bytes;
 };
@@ -46,12 +47,20 @@ bool has_option(const char *options, const char *name);
 /* Gives a build with its log even if it fails, and NULL only with BUILD_NO_MEMORY. */
 struct build *build_create(const struct build_order *order, enum build_result *result);
 
+/* Makes a failure of an executable that nobody else has seen. The log is a literal. */
+void build_withdraw(struct build *build, const char *log);
+
 /* NULL if the bytes are not a binary, with `fault` set, or when memory runs out. */
 struct build *build_from_binary(struct bytes binary, const char **fault);
 struct container build_as_binary(const struct build *build);
+
+/* By its name for the host, or else its symbol, or else its name. */
+bool build_find_variable(const struct build *build, const char *name, struct memory_object *found);
+bool build_variable_at(const struct build *build, const void *address, struct memory_object *found);
 
 /* Both accept NULL. */
 struct build *build_hold(struct build *build);
 void build_drop(struct build *build);
 
-struct built_kernel *build_find_kernel(const struct build *build, const char *name);
+struct built_kernel *build_find_kernel(const struct build *build, const char *symbol,
+                                       enum ir_role role);

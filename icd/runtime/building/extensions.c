@@ -10,14 +10,26 @@
 #define FEATURE(name) {CL_MAKE_VERSION(3, 0, 0), "__opencl_c_" #name}
 
 /* The last few need the SPIR-V translator. */
-enum { SPIRV_EXTENSION_COUNT = 4 };
+enum { SPIRV_EXTENSION_COUNT = 8 };
 
 static const cl_name_version extensions[] = {
+    {CL_MAKE_VERSION(1, 0, 2), "cl_ext_buffer_device_address"},
+    EXTENSION(cl_ext_cxx_for_opencl),
+    EXTENSION(cl_ext_float_atomics),
     EXTENSION(cl_heddle_named_barrier),
+    EXTENSION(cl_intel_global_variable_access),
     EXTENSION(cl_intel_required_subgroup_size),
     EXTENSION(cl_intel_split_work_group_barrier),
+    EXTENSION(cl_intel_subgroup_local_block_io),
+    EXTENSION(cl_intel_subgroups),
+    EXTENSION(cl_intel_subgroups_char),
+    EXTENSION(cl_intel_subgroups_long),
+    EXTENSION(cl_intel_subgroups_short),
+    {CL_MAKE_VERSION(1, 2, 0), "cl_intel_unified_shared_memory"},
     EXTENSION(cl_khr_3d_image_writes),
     EXTENSION(cl_khr_byte_addressable_store),
+    {CL_MAKE_VERSION(0, 9, 8), "cl_khr_command_buffer"},
+    {CL_MAKE_VERSION(0, 9, 5), "cl_khr_command_buffer_mutable_dispatch"},
     EXTENSION(cl_khr_create_command_queue),
     EXTENSION(cl_khr_depth_images),
     EXTENSION(cl_khr_device_uuid),
@@ -32,6 +44,7 @@ static const cl_name_version extensions[] = {
     EXTENSION(cl_khr_int64_base_atomics),
     EXTENSION(cl_khr_int64_extended_atomics),
     {CL_MAKE_VERSION(2, 0, 0), "cl_khr_integer_dot_product"},
+    EXTENSION(cl_khr_kernel_clock),
     EXTENSION(cl_khr_local_int32_base_atomics),
     EXTENSION(cl_khr_local_int32_extended_atomics),
     EXTENSION(cl_khr_subgroup_ballot),
@@ -44,8 +57,13 @@ static const cl_name_version extensions[] = {
     EXTENSION(cl_khr_subgroup_shuffle_relative),
     EXTENSION(cl_khr_subgroups),
     EXTENSION(cl_khr_suggested_local_work_size),
+    EXTENSION(cl_khr_work_group_uniform_arithmetic),
 
+    EXTENSION(cl_intel_devicelib_assert),
+    EXTENSION(cl_intel_spirv_subgroups),
+    EXTENSION(cl_khr_expect_assume),
     EXTENSION(cl_khr_il_program),
+    EXTENSION(cl_khr_spirv_linkonce_odr),
     EXTENSION(cl_khr_spirv_no_integer_wrap_decoration),
     EXTENSION(cl_khr_spirv_queries),
     EXTENSION(cl_khr_subgroup_named_barrier),
@@ -57,17 +75,41 @@ static const cl_name_version c_features[] = {
     FEATURE(atomic_order_seq_cst),
     FEATURE(atomic_scope_all_devices),
     FEATURE(atomic_scope_device),
+    FEATURE(device_enqueue),
+    FEATURE(ext_fp32_global_atomic_add),
+    FEATURE(ext_fp32_global_atomic_min_max),
+    FEATURE(ext_fp32_local_atomic_add),
+    FEATURE(ext_fp32_local_atomic_min_max),
+    FEATURE(ext_fp64_global_atomic_add),
+    FEATURE(ext_fp64_global_atomic_min_max),
+    FEATURE(ext_fp64_local_atomic_add),
+    FEATURE(ext_fp64_local_atomic_min_max),
     FEATURE(fp64),
     FEATURE(generic_address_space),
     FEATURE(images),
     FEATURE(int64),
     FEATURE(integer_dot_product_input_4x8bit),
     FEATURE(integer_dot_product_input_4x8bit_packed),
+    FEATURE(kernel_clock_scope_device),
+    FEATURE(kernel_clock_scope_sub_group),
+    FEATURE(kernel_clock_scope_work_group),
+    FEATURE(pipes),
     FEATURE(program_scope_global_variables),
     FEATURE(read_write_images),
     FEATURE(subgroups),
     FEATURE(work_group_collective_functions),
 };
+
+cl_version platform_version(void)
+{
+    return CL_MAKE_VERSION(3, toolchain_has_spirv(), 0);
+}
+
+const char *platform_version_text(void)
+{
+    return toolchain_has_spirv() ? "OpenCL 3.1 Heddle " HEDDLE_VERSION
+                                 : "OpenCL 3.0 Heddle " HEDDLE_VERSION;
+}
 
 struct name_list platform_extensions(void)
 {

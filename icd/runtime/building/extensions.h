@@ -8,6 +8,10 @@ struct name_list {
     size_t count;
 };
 
+/* OpenCL 3.1, or without the SPIR-V that it demands, 3.0. */
+cl_version platform_version(void);
+const char *platform_version_text(void);
+
 struct name_list platform_extensions(void);
 struct name_list platform_c_features(void);
 

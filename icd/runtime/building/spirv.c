@@ -3,7 +3,7 @@
 
 #include "compiler/base/spirv_words.h"
 
-enum { NEWEST_VERSION = 0x10400, DECORATION_SPEC_ID = 1 };
+enum { NEWEST_VERSION = 0x10600, DECORATION_SPEC_ID = 1 };
 enum { ADDRESSING_PHYSICAL_64 = 2, MEMORY_MODEL_OPENCL = 2 };
 
 /* The first instruction from `start` on with that opcode and that value in a word, or 0. */
@@ -22,7 +22,7 @@ const char *spirv_fault(struct bytes module)
         spirv_word(module, 0) != SPIRV_MAGIC)
         return "it is not SPIR-V";
     if (spirv_word(module, SPIRV_VERSION_WORD) > NEWEST_VERSION)
-        return "its SPIR-V version is above 1.4";
+        return "its SPIR-V version is above 1.6";
     for (size_t at = SPIRV_START; at != spirv_length(module); at = spirv_next(module, at))
         if (spirv_next(module, at) == at || spirv_next(module, at) > spirv_length(module))
             return "an instruction is cut short";

@@ -140,6 +140,7 @@ struct build_job toolchain_job(struct arena *arena, const char *options)
         .options = options,
         .extensions = platform_compiler_extensions(),
         .named_barrier_count = platform_device()->limits.named_barriers,
+        .device_version = 300 + 10 * CL_VERSION_MINOR(platform_version()),
         .log = "",
     };
 }

@@ -63,8 +63,9 @@ static enum build_result import(struct compilation *compilation)
     if (!compiler)
         return BUILD_NO_TOOL;
     struct ir_module *module;
-    enum build_result result = compiler->import(job, kernel->build->unit, kernel->signature->name,
-                                                &compilation->compiled->code.variant, &module);
+    enum build_result result =
+        compiler->import(job, kernel->build->unit, ir_symbol_of(kernel->signature),
+                         &compilation->compiled->code.variant, &module);
     if (result != BUILD_DONE)
         return result;
     const char *text = printed_text(job->arena, print_module, module);
@@ -162,7 +163,7 @@ static enum build_result compile_variant(void *data)
     const struct kernel_code *code = &compilation->compiled->code;
     digest key = toolchain_key(&compilation->job, "variant");
     digest_add(&key, &kernel->build->unit_digest, sizeof(digest));
-    digest_add_text(&key, kernel->signature->name);
+    digest_add_text(&key, ir_symbol_of(kernel->signature));
     digest_add(&key, &code->variant, sizeof(code->variant));
 
     bool is_cached = !platform_options()->dump &&
@@ -321,7 +322,7 @@ const struct kernel_code *screening_variant_for(struct built_kernel *kernel,
     struct variant_failure failure;
     const struct kernel_code *code = find_or_add(kernel, &variant, &failure);
     if (code && code->module->private_bytes <= device->limits.private_bytes &&
-        !plan_has_stops(code->plan))
+        !plan_has_stops(code->plan) && !ir_has_op(checked->module, IR_ASK))
         return code;
     kernel->cannot_be_screened = true;
     return NULL;

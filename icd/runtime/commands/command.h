@@ -27,6 +27,13 @@ struct command {
     /* Drops what the command holds and frees it. Called once, whether or not it ran. */
     void (*destroy)(struct command *command);
 
+    /* A twin that has not run, or NULL when memory runs out. Only copies and fills have this. */
+    struct command *(*duplicate)(const struct command *command);
+
+    struct event *event;                                          /* from its enqueue on */
+    enum { SHARES_NOTHING, SHARES_ITS_USES, SHARES_ANY } sharing; /* of the shared allocations */
+    bool has_parts; /* the host gives it children, and then calls event_let_start */
+
     /* For the races between commands; see command_races.h. */
     bool (*get_use)(const struct command *command, size_t index, struct use *use); /* may be NULL */
     const char *call, *kernel; /* names; the second may be NULL */

@@ -111,10 +111,13 @@ void follow_enqueue(struct event *event)
         return;
     }
     struct queue *queue = event->queue;
-    followed->name = (struct command_name){++command_count, .test = running_test()};
+    /* A child is not enqueued on the program's threads, and knows only what its parent does. */
+    const struct followed_command *parent = event->parent ? event->parent->followed : NULL;
+    followed->name =
+        (struct command_name){++command_count, .test = parent ? parent->name.test : running_test()};
     followed->use_count = count;
-    pass_on(&followed->known, host_knows, 0);
-    pass_on(&followed->host_knew, host_knows, 0);
+    pass_on(&followed->known, parent ? NULL : host_knows, 0);
+    pass_on(&followed->host_knew, parent ? parent->host_knew : host_knows, 0);
     TAILQ_INSERT_TAIL(&pending, followed, pending);
     if (!queue)
         return;
@@ -137,6 +140,16 @@ void follow_dependency(struct event *event, const struct event *ended)
 {
     if (event->followed && ended->followed)
         pass_on(&event->followed->known, ended->followed->known, 0);
+}
+
+void follow_parent(struct event *child)
+{
+    const struct followed_command *parent = child->parent->followed;
+    if (!child->followed || !parent)
+        return;
+    pass_on(&child->followed->known, parent->known, 0);
+    pass_on(&child->followed->known, NULL, parent->name.number);
+    child->followed->may_overlap = child->may_overlap_parent ? parent->name.number : 0;
 }
 
 void follow_start(struct event *event, struct command *command)
@@ -198,7 +211,7 @@ void follow_end(struct event *event)
     know_only(&command_knowledge, &followed->host_knew, NULL);
     pass_on(&followed->known, NULL, followed->name.number);
     lent_after_end(followed);
-    if (event->queue)
+    if (event->queue && !event->parent)
         pass_on(&event->queue->ended_knew, followed->known, 0);
     if (event->queue && event->type == CL_COMMAND_BARRIER)
         pass_on(&event->queue->barriers_knew, followed->known, 0);

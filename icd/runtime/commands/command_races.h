@@ -12,6 +12,7 @@ bool commands_are_followed(void);
 /* For the schedule, with its lock held. Each does nothing for an event that is not followed. */
 void follow_enqueue(struct event *event);
 void follow_dependency(struct event *event, const struct event *ended);
+void follow_parent(struct event *child); /* once that has run */
 void follow_start(struct event *event, struct command *command);
 void follow_end(struct event *event);
 void follow_wait(const struct event *ended);

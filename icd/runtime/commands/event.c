@@ -5,6 +5,7 @@
 #include "device/base/clock.h"
 #include "device/host/guard.h"
 #include "icd/runtime/commands/command_races.h"
+#include "icd/runtime/commands/device_queues.h"
 #include "icd/runtime/commands/runners.h"
 
 #include <stdlib.h>
@@ -111,6 +112,7 @@ static void unblock(struct event *event)
     if (--event->blockers)
         return;
     event->ready = true;
+    event->root->active++;
     TAILQ_INSERT_TAIL(&ready, event, in_schedule);
 }
 
@@ -131,8 +133,10 @@ static struct event_callback *end_event(struct event *event, cl_int status)
 {
     event->status = status;
     follow_end(event);
-    if (event->queue)
+    if (event->queue && !event->parent)
         leave_queue(event);
+    if (event->sharer_number)
+        TAILQ_REMOVE(&event->object.context->sharers, event, among_sharers);
     for (struct dependency *link = event->dependents; link; link = link->next) {
         link->dependent->doomed |= status < 0 && link->passes_failure;
         follow_dependency(link->dependent, event);
@@ -190,8 +194,6 @@ static void destroy_event(struct object *object)
 
 /* Running */
 
-/* The command lets go of its objects before its event ends, so that a release after a wait is the
- * last one. */
 static cl_int carry_out(struct event *event, struct command *command)
 {
     cl_int status = event->doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
@@ -199,9 +201,8 @@ static cl_int carry_out(struct event *event, struct command *command)
     if (command && !event->doomed)
         status = command->run(command);
     note_moment(event, MOMENT_ENDED);
+    event->times[MOMENT_COMPLETED] = event->times[MOMENT_ENDED];
     follow_run(event, status);
-    if (command)
-        command->destroy(command);
     return status;
 }
 
@@ -217,14 +218,82 @@ static void announce_end(struct event *event, struct event_callback *due)
         pthread_cond_broadcast(&progress);
 }
 
-/* Runs a ready command to its end, and lets go of the lock meanwhile. */
+/* For a running event that has nothing unfinished. The command lets go of its objects before its
+ * event ends, so that a release after a wait is the last one. */
+static void finish(struct event *event)
+{
+    struct command *command = event->command;
+    if (command) {
+        event->command = NULL;
+        unlock();
+        if (command->has_parts)
+            event->times[MOMENT_ENDED] = event->times[MOMENT_COMPLETED];
+        command->destroy(command);
+        lock();
+    }
+    TAILQ_REMOVE(&running, event, in_schedule);
+    struct event_callback *due = end_event(event, event->outcome);
+    if (event->parent)
+        follow_dependency(event->parent, event);
+    if (due)
+        announce_end(event, due);
+    if (object_drop_unless_last(&event->object))
+        return;
+    unlock();
+    object_drop(&event->object);
+    lock();
+}
+
+static void join_parent(struct event *parent, struct event *child, struct command *command);
+
+static void release_children(struct event *parent, bool has_failed)
+{
+    struct dependency *oldest = NULL;
+    for (struct dependency *link; (link = parent->held_children); oldest = link) {
+        parent->held_children = link->next;
+        link->next = oldest;
+    }
+    for (; oldest; oldest = oldest->next) {
+        oldest->dependent->doomed |= has_failed;
+        follow_parent(oldest->dependent);
+        unblock(oldest->dependent);
+    }
+}
+
+/* The event has run. It ends unless it has children, and so in turn do its ancestors. */
+static void settle(struct event *event, cl_int status)
+{
+    struct event *root = event->root;
+    release_children(event, status < 0);
+    for (;;) {
+        event->outcome = event->outcome ?: status;
+        if (event->unfinished > 1)
+            break;
+        struct event *parent = event->parent;
+        status = event->type == CL_COMMAND_USER ? CL_COMPLETE : event->outcome;
+        root = root == event ? NULL : root;
+        finish(event);
+        if (!(event = parent))
+            return;
+        note_moment(event, MOMENT_COMPLETED);
+        TAILQ_INSERT_TAIL(&running, event, in_schedule);
+    }
+    event->unfinished--;
+    TAILQ_REMOVE(&running, event, in_schedule);
+    if (root && !--root->active && root->rescue) {
+        join_parent(root, root->rescue, root->rescue->command);
+        root->rescue = NULL;
+        release_children(root, false);
+    }
+}
+
+/* Runs a ready command, and lets go of the lock meanwhile. */
 static void run(struct event *event)
 {
     TAILQ_REMOVE(&ready, event, in_schedule);
     TAILQ_INSERT_TAIL(&running, event, in_schedule);
     event->ready = false;
     struct command *command = event->command;
-    event->command = NULL;
     follow_start(event, command);
     if (!event->doomed)
         event->status = CL_RUNNING;
@@ -233,17 +302,14 @@ static void run(struct event *event)
 
     call_back(event, due);
     cl_int status = carry_out(event, command);
+    /* Nobody else looks at most commands, which saves `finish` a turn of the lock. */
+    if (command && !event->sharer_number && event->unfinished == 1) {
+        event->command = NULL;
+        command->destroy(command);
+    }
 
     lock();
-    TAILQ_REMOVE(&running, event, in_schedule);
-    due = end_event(event, status);
-    if (due)
-        announce_end(event, due);
-    if (object_drop_unless_last(&event->object))
-        return;
-    unlock();
-    object_drop(&event->object);
-    lock();
+    settle(event, status);
 }
 
 bool schedule_has_ready(void)
@@ -264,7 +330,10 @@ static struct event *command_to_help_with(struct event *awaited)
 {
     struct queue *queue = awaited->queue;
     struct event *event = queue && awaited->needs_front ? TAILQ_FIRST(&queue->pending) : awaited;
-    return event->ready && !event->callbacks ? event : NULL;
+    if (event->ready || event->unfinished < 1 + (event->status != CL_RUNNING))
+        return event->ready && !event->callbacks ? event : NULL;
+    struct event *next = TAILQ_FIRST(&ready);
+    return next && (next->root == event || next->root->parent == event) ? next : NULL;
 }
 
 static void sleep_on(struct event *event)
@@ -343,11 +412,53 @@ void queue_finish(struct queue *queue)
     unlock();
 }
 
+static bool names(const struct command *command, struct span allocation)
+{
+    struct use use;
+    for (size_t i = 0; command->get_use(command, i, &use); i++)
+        if ((uintptr_t)use.rows.start - allocation.start < allocation.end - allocation.start)
+            return true;
+    return false;
+}
+
+/* The newest, since a wait for it is likely to outlast the others. */
+static struct event *last_user(struct context *context, struct span allocation, uint64_t newest,
+                               bool may_be_indirect)
+{
+    struct event *event;
+    TAILQ_FOREACH_REVERSE(event, &context->sharers, event_list, among_sharers)
+    if (event->sharer_number <= newest && event->command &&
+        ((may_be_indirect && event->command->sharing == SHARES_ANY) ||
+         names(event->command, allocation)))
+        break;
+    return event;
+}
+
+bool context_is_using(struct context *context, struct span allocation)
+{
+    lock();
+    bool is_using = last_user(context, allocation, UINT64_MAX, false);
+    unlock();
+    return is_using;
+}
+
+void context_await_users(struct context *context, struct span allocation)
+{
+    lock();
+    uint64_t newest = context->sharer_count;
+    for (struct event *event; (event = last_user(context, allocation, newest, true)); lock())
+        await(event);
+    unlock();
+}
+
 /* Enqueuing */
 
 static void destroy_queue(struct object *object)
 {
     struct queue *queue = (struct queue *)object;
+    if (queue->size)
+        device_queue_remove(queue);
+    object_drop(&queue->device->object);
     object->context->streams -= queue->streams;
     lock();
     follow_forget_queue(queue);
@@ -362,10 +473,13 @@ void queue_set_mode(struct queue *queue, cl_command_queue_properties mode)
     queue->streams = streams;
 }
 
-struct queue *queue_create(struct context *context, cl_command_queue_properties mode)
+struct queue *queue_create(struct context *context, struct partition *device,
+                           cl_command_queue_properties mode)
 {
     struct queue *queue = object_create(OBJECT_QUEUE, sizeof(*queue), context, destroy_queue);
     if (queue) {
+        object_hold(&device->object);
+        queue->device = device;
         queue_set_mode(queue, mode);
         TAILQ_INIT(&queue->pending);
     }
@@ -380,6 +494,8 @@ static struct event *create_event(struct context *context, cl_command_type type,
     struct event *event = object_create(OBJECT_EVENT, size, context, destroy_event);
     if (event) {
         event->type = type;
+        event->root = event;
+        event->unfinished = 1;
         atomic_init(&event->status, CL_SUBMITTED);
     }
     return event;
@@ -405,39 +521,68 @@ static void depend(struct event *event, size_t slot, struct event *other, bool p
     event->blockers++;
 }
 
-static void join_queue(struct event *event, size_t wait_count, struct event *const *wait_list)
+/* Leaves it with one blocker. Its first dependency is for its queue or its parent. */
+static void join_schedule(struct event *event, struct command *command)
+{
+    struct context *context = event->object.context;
+    object_hold(&event->object); /* until it has ended */
+    event->blockers = 1;
+    event->command = command;
+    if (command)
+        command->event = event;
+    if (command && command->sharing) {
+        event->sharer_number = ++context->sharer_count;
+        TAILQ_INSERT_TAIL(&context->sharers, event, among_sharers);
+    }
+    follow_enqueue(event);
+}
+
+static void depend_on_all(struct event *event, size_t wait_count, struct event *const *wait_list)
+{
+    for (size_t i = 0; i < wait_count; i++)
+        depend(event, 1 + i, wait_list[i], true);
+}
+
+static void join_queue(struct event *event, struct command *command, size_t wait_count,
+                       struct event *const *wait_list)
 {
     struct queue *queue = event->queue;
     bool is_fence = event->type == CL_COMMAND_MARKER || event->type == CL_COMMAND_BARRIER;
-    follow_enqueue(event);
+    join_schedule(event, command);
     event->needs_front = is_in_order(queue) || (is_fence && !wait_count);
-    event->blockers = 1 + (event->needs_front && !TAILQ_EMPTY(&queue->pending));
-    for (size_t i = 0; i < wait_count; i++)
-        depend(event, i, wait_list[i], true);
+    event->blockers += event->needs_front && !TAILQ_EMPTY(&queue->pending);
+    depend_on_all(event, wait_count, wait_list);
     if (queue->barrier)
-        depend(event, wait_count, queue->barrier, false);
+        depend(event, 0, queue->barrier, false);
     if (event->type == CL_COMMAND_BARRIER && !is_in_order(queue))
         queue->barrier = event;
     event->position = queue->enqueued++;
     TAILQ_INSERT_TAIL(&queue->pending, event, in_queue);
-    object_hold(&event->object); /* until it has run */
-    unblock(event);
+    if (!command || !command->has_parts)
+        unblock(event);
 }
 
-struct event *queue_enqueue(struct queue *queue, cl_command_type type, struct command *command,
-                            size_t wait_count, struct event *const *wait_list)
+struct event *event_create_child(struct queue *queue, cl_command_type type, size_t wait_count)
 {
     struct event *event = create_event(queue->object.context, type, wait_count + 1);
     if (event) {
         object_hold(&queue->object);
         event->queue = queue;
-        event->command = command;
+    }
+    return event;
+}
+
+struct event *queue_enqueue(struct queue *queue, cl_command_type type, struct command *command,
+                            size_t wait_count, struct event *const *wait_list)
+{
+    struct event *event = event_create_child(queue, type, wait_count);
+    if (event) {
         event->profiled = queue->mode & CL_QUEUE_PROFILING_ENABLE;
         note_moment(event, MOMENT_QUEUED);
         lock();
         bool has_runner = runners_start();
         if (has_runner)
-            join_queue(event, wait_count, wait_list);
+            join_queue(event, command, wait_count, wait_list);
         unlock();
         if (has_runner)
             return event;
@@ -446,6 +591,40 @@ struct event *queue_enqueue(struct queue *queue, cl_command_type type, struct co
     if (command)
         command->destroy(command);
     return NULL;
+}
+
+static void join_parent(struct event *parent, struct event *child, struct command *command)
+{
+    child->parent = parent;
+    child->root = parent->command && parent->command->has_parts ? child : parent->root;
+    join_schedule(child, command);
+    child->dependencies[0] = (struct dependency){.next = parent->held_children, .dependent = child};
+    parent->held_children = child->dependencies;
+    parent->unfinished++;
+}
+
+void event_adopt(struct event *parent, struct event *child, struct command *command,
+                 size_t wait_count, struct event *const *wait_list)
+{
+    lock();
+    join_parent(parent, child, command);
+    depend_on_all(child, wait_count, wait_list);
+    unlock();
+}
+
+void event_let_start(struct event *parent)
+{
+    lock();
+    unblock(parent);
+    unlock();
+}
+
+void event_set_rescue(struct event *root, struct event *rescue, struct command *command)
+{
+    lock();
+    rescue->command = command;
+    root->rescue = rescue;
+    unlock();
 }
 
 /* Forks */
@@ -461,8 +640,10 @@ static void resume_in_child(void)
 {
     for (struct event *event; (event = TAILQ_FIRST(&running));) {
         TAILQ_REMOVE(&running, event, in_schedule);
+        event->command = NULL; /* which may be half destroyed */
         event->doomed = true;
         event->blockers = 1;
+        event->root->active--;
         unblock(event);
     }
     progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;

@@ -1,22 +1,28 @@
 /* Queues and events: the order of commands. A command is ready when all that it waits for has
  * ended. Then one of our threads runs it (runners.h), unless a thread that waits for it is first.
- */
+ *
+ * A command may have children: the parts of a command buffer, or what a kernel enqueues. They start
+ * once it has run, and it ends once they have. */
 #pragma once
 
 #include "icd/runtime/base/context.h"
 #include "icd/runtime/commands/command.h"
 
-TAILQ_HEAD(event_list, event);
-
-/* The one property, and the closing zero. */
-enum { QUEUE_PROPERTY_LIMIT = 3 };
+/* Each of the two properties once, and the closing zero. */
+enum { QUEUE_PROPERTY_LIMIT = 5 };
 
 struct queue {
     struct object object;
+    struct partition *device; /* held */
     _Atomic cl_command_queue_properties mode;
     cl_queue_properties properties[QUEUE_PROPERTY_LIMIT];
     size_t property_count;
     unsigned streams; /* its part of the context's */
+
+    /* Of a queue on the device. */
+    uint32_t size;
+    _Atomic uint64_t used;       /* bytes, by the commands that have not started */
+    LIST_ENTRY(queue) on_device; /* under the tables' lock */
 
     /* Under the schedule's lock. */
     struct event_list pending; /* the commands that have not ended, oldest first */
@@ -39,7 +45,7 @@ struct dependency {
 
 typedef void event_callback_function(cl_event event, cl_int status, void *user_data);
 
-enum moment { MOMENT_QUEUED, MOMENT_STARTED, MOMENT_ENDED, MOMENT_COUNT };
+enum moment { MOMENT_QUEUED, MOMENT_STARTED, MOMENT_ENDED, MOMENT_COMPLETED, MOMENT_COUNT };
 
 struct event {
     struct object object;
@@ -56,8 +62,19 @@ struct event {
     bool needs_front;  /* one of them is to be the oldest of its queue */
     bool doomed;       /* one of them failed, so it will not run */
     bool ready;
-    bool awaited; /* a thread sleeps until it ends */
-    TAILQ_ENTRY(event) in_queue, in_schedule;
+    bool awaited;           /* a thread sleeps until it ends */
+    uint64_t sharer_number; /* among its context's sharers, from 1; or 0 */
+    TAILQ_ENTRY(event) in_queue, in_schedule, among_sharers;
+
+    struct event *parent; /* may be NULL */
+    struct event *root;   /* the command from the host that it descends from, or itself */
+    struct event *rescue; /* of a root: see event_set_rescue */
+    struct dependency *held_children; /* until it has run */
+    size_t unfinished;                /* its own run, and its children */
+    size_t active;           /* of a root: it and those of its descendants that are ready or run */
+    cl_int outcome;          /* the first failure among the unfinished */
+    bool may_overlap_parent; /* on another device */
+
     struct followed_command *followed; /* may be NULL */
     struct event_callback *callbacks;
     struct dependency *dependents;
@@ -65,13 +82,33 @@ struct event {
 };
 
 /* These return NULL when memory or threads run out. */
-struct queue *queue_create(struct context *context, cl_command_queue_properties mode);
+struct queue *queue_create(struct context *context, struct partition *device,
+                           cl_command_queue_properties mode);
 struct event *event_create_user(struct context *context);
 
 /* The event has one reference, the caller's. It owns the command, which may be NULL, even if the
  * call fails. */
 struct event *queue_enqueue(struct queue *queue, cl_command_type type, struct command *command,
                             size_t wait_count, struct event *const *wait_list);
+
+/* An event for `event_adopt`, with one reference and room for a wait list. Others may wait for it
+ * from now on. NULL when memory runs out. */
+struct event *event_create_child(struct queue *queue, cl_command_type type, size_t wait_count);
+
+/* The parent is running on behalf of the caller, or has parts and has not been let start. The child
+ * owns the command, which may be NULL. Without one it ends with its `outcome`. */
+void event_adopt(struct event *parent, struct event *child, struct command *command,
+                 size_t wait_count, struct event *const *wait_list);
+void event_let_start(struct event *parent);
+
+/* The root adopts `rescue` if all its descendants come to wait for events that nobody has adopted.
+ * The caller keeps both until the root ends. */
+void event_set_rescue(struct event *root, struct event *rescue, struct command *command);
+
+/* Whether a pending command names some of a shared allocation. */
+bool context_is_using(struct context *context, struct span allocation);
+/* Waits for those, and for the launches that may reach any allocation. */
+void context_await_users(struct context *context, struct span allocation);
 
 /* To change its order, finish it first. */
 void queue_set_mode(struct queue *queue, cl_command_queue_properties mode);

@@ -20,6 +20,7 @@ struct followed_command {
     struct command_name name;
     struct knowledge *known;     /* once it has ended, it knows of itself too */
     struct knowledge *host_knew; /* when it was enqueued */
+    uint64_t may_overlap;        /* its parent, if it need not have waited for all of that; or 0 */
     TAILQ_ENTRY(followed_command) pending;
     struct footprint *footprints; /* its own, until it ends */
     bool has_lost_touches;

@@ -126,10 +126,11 @@ static void report_commands(const struct footprint *one, const struct footprint 
     const char *object =
         *named->name ? report_phrase(&report, "'%s'", named->name) : "the second one's range";
     if (is_guess)
-        report_summary(&report,
-                       "two commands that nothing orders may touch the same bytes of %s; which "
-                       "bytes was not noted, since the context had one queue at the time",
-                       object);
+        report_summary(
+            &report,
+            "two commands that nothing orders may touch the same bytes of %s; which "
+            "bytes was not noted, as for a native kernel or while a context has one queue",
+            object);
     else
         report_summary(&report, "two commands that nothing orders touch offset %" PRIuPTR " of %s",
                        address - (uintptr_t)named->base, object);
@@ -138,6 +139,20 @@ static void report_commands(const struct footprint *one, const struct footprint 
     report_note(
         &report, NULL,
         "put the first one's event in the wait list of the second, or wait for it before that");
+    report_send(&report);
+}
+
+static void report_overlap(const struct footprint *child, const struct footprint *parent)
+{
+    struct report report = {.kind = "incomplete check",
+                            .kernel = child->by.kernel,
+                            .is_notice = true,
+                            .site = hash_side(child) + hash_side(parent),
+                            .occasion.test = child->by.test};
+    report_summary(&report,
+                   "it touches bytes of '%s' that its parent does, and was enqueued without "
+                   "CLK_ENQUEUE_FLAGS_WAIT_KERNEL; races between the two are not sought",
+                   parent->name);
     report_send(&report);
 }
 
@@ -199,7 +214,10 @@ static bool compare(const struct span *span, const void *data)
     const struct visit *visit = data;
     struct footprint *other = (struct footprint *)span;
     if (knows_command(visit->command->known, other->by.number)) {
-        if (covers(visit->own, other) || knows_command(visit->all_know, other->by.number))
+        if (other->by.number == visit->command->may_overlap &&
+            conflict(visit->own->kind, other->kind) && first_shared_byte(visit->own, other))
+            report_overlap(visit->own, other);
+        else if (covers(visit->own, other) || knows_command(visit->all_know, other->by.number))
             drop(other);
         return false;
     }

@@ -11,8 +11,9 @@ static void destroy_kernel(struct object *object)
     for (unsigned i = 0; i < kernel->signature->parameters.count; i++)
         object_unwatch((struct object *)kernel->arguments[i].memory);
     free(kernel->shared_pointers);
-    program_detach_kernel(kernel->program);
-    object_drop(&kernel->program->object);
+    if (kernel->program)
+        program_detach_kernel(kernel->program);
+    object_drop((struct object *)kernel->program);
 }
 
 static size_t value_room(const struct ir_parameter *parameter)
@@ -20,19 +21,20 @@ static size_t value_room(const struct ir_parameter *parameter)
     return parameter->kind == IR_PARAMETER_BYTES ? round_up(parameter->size, MEMORY_ALIGNMENT) : 0;
 }
 
-struct kernel *kernel_create(struct program *program, struct built_kernel *built)
+struct kernel *kernel_create(struct context *context, struct program *program,
+                             struct built_kernel *built)
 {
     const struct ir_signature *signature = built->signature;
     unsigned count = signature->parameters.count;
     size_t size = sizeof(struct kernel) + count * sizeof(struct argument);
     LIST_EACH (parameter, signature->parameters)
         size += value_room(parameter);
-    struct kernel *kernel =
-        object_create(OBJECT_KERNEL, size, program->object.context, destroy_kernel);
+    struct kernel *kernel = object_create(OBJECT_KERNEL, size, context, destroy_kernel);
     if (!kernel)
         return NULL;
-    object_hold(&program->object);
-    program_attach_kernel(program);
+    object_hold((struct object *)program);
+    if (program)
+        program_attach_kernel(program);
     kernel->program = program;
     kernel->built = built;
     kernel->signature = signature;
@@ -46,7 +48,7 @@ struct kernel *kernel_create(struct program *program, struct built_kernel *built
 
 struct kernel *kernel_clone(const struct kernel *source)
 {
-    struct kernel *kernel = kernel_create(source->program, source->built);
+    struct kernel *kernel = kernel_create(source->object.context, source->program, source->built);
     if (!kernel)
         return NULL;
     for (unsigned i = 0; i < kernel->signature->parameters.count; i++) {
@@ -54,11 +56,25 @@ struct kernel *kernel_clone(const struct kernel *source)
         object_watch((struct object *)kernel->arguments[i].memory);
     }
     memcpy(kernel->values, source->values, kernel->value_bytes);
+    kernel->indirect_kinds = source->indirect_kinds;
+    kernel->host_memory = source->host_memory;
     if (kernel_declare_shared_pointers(kernel, source->shared_pointers,
                                        source->shared_pointer_count))
         return kernel;
     object_release(&kernel->object);
     return NULL;
+}
+
+/* No build changes while a kernel is attached. */
+struct built_kernel *kernel_built_for(const struct kernel *kernel, const struct partition *device)
+{
+    int place = context_place_of(kernel->object.context, device);
+    const struct build *build = place < 0 ? NULL : kernel->program->devices[place].build;
+    if (build == kernel->built->build)
+        return kernel->built;
+    return build && build->interface ? build_find_kernel(build, ir_symbol_of(kernel->signature),
+                                                         IR_FOR_HOST)
+                                     : NULL;
 }
 
 static void set_argument(struct argument *argument, uint64_t word, struct memory *memory)
@@ -112,77 +128,9 @@ bool kernel_declare_shared_pointers(struct kernel *kernel, const void *pointers,
     return true;
 }
 
-static void drop_arguments(const struct kernel *kernel, unsigned count)
+uint64_t kernel_local_bytes(const struct kernel *kernel, const struct built_kernel *built)
 {
-    for (unsigned i = 0; i < count; i++)
-        object_drop((struct object *)kernel->arguments[i].memory);
-}
-
-int kernel_hold_arguments(const struct kernel *kernel)
-{
-    for (unsigned i = 0; i < kernel->signature->parameters.count; i++) {
-        struct memory *memory = kernel->arguments[i].memory;
-        if (memory && !object_hold_watched(&memory->object)) {
-            drop_arguments(kernel, i);
-            return (int)i;
-        }
-    }
-    return -1;
-}
-
-void kernel_drop_arguments(const struct kernel *kernel)
-{
-    drop_arguments(kernel, kernel->signature->parameters.count);
-}
-
-static bool overlap(const struct memory *a, const struct memory *b)
-{
-    return (uintptr_t)a->data < (uintptr_t)b->data + b->size &&
-           (uintptr_t)b->data < (uintptr_t)a->data + a->size;
-}
-
-static struct known_arguments describe_buffers(const struct kernel *kernel)
-{
-    struct known_arguments known = {.buffers_apart = true, .buffers_padded = true};
-    const struct memory *buffers[32];
-    unsigned count = 0;
-    for (unsigned i = 0; i < kernel->signature->parameters.count; i++) {
-        const struct argument *argument = &kernel->arguments[i];
-        if (argument->is_shared_pointer)
-            return (struct known_arguments){0};
-        if (!argument->memory || memory_is_image(argument->memory))
-            continue;
-        known.buffers_padded &= memory_is_padded(argument->memory);
-        known.buffers_apart &= count < COUNT_OF(buffers);
-        for (unsigned k = 0; known.buffers_apart && k < count; k++)
-            known.buffers_apart = !overlap(buffers[k], argument->memory);
-        if (known.buffers_apart)
-            buffers[count++] = argument->memory;
-    }
-    return known;
-}
-
-struct known_arguments kernel_known_arguments(const struct kernel *kernel)
-{
-    struct known_arguments known = describe_buffers(kernel);
-    unsigned count = kernel->signature->parameters.count;
-    for (unsigned i = 0; i < count && known.count < COUNT_OF(known.items); i++) {
-        const struct argument *argument = &kernel->arguments[i];
-        enum ir_parameter_kind kind = kernel->signature->parameters.items[i].kind;
-        if (kind == IR_PARAMETER_SAMPLER) {
-            known.items[known.count++] = (struct known_argument){i, .sampler = argument->word};
-        } else if (kind == IR_PARAMETER_IMAGE) {
-            const struct image_view *view = &argument->memory->view;
-            known.items[known.count++] = (struct known_argument){
-                i, .pixel_size = view->pixel_size, view->channel_order, view->channel_type};
-        }
-    }
-    return known;
-}
-
-uint64_t kernel_local_bytes(const struct kernel *kernel)
-{
-    uint64_t total = kernel->signature->local_bytes;
+    uint64_t total = built->signature->local_bytes;
     for (unsigned i = 0; i < kernel->signature->parameters.count; i++)
         if (kernel->signature->parameters.items[i].kind == IR_PARAMETER_LOCAL &&
             __builtin_add_overflow(total, kernel->arguments[i].word, &total))
@@ -190,9 +138,9 @@ uint64_t kernel_local_bytes(const struct kernel *kernel)
     return total;
 }
 
-size_t kernel_group_limit(const struct kernel *kernel)
+size_t kernel_group_limit(const struct built_kernel *built)
 {
-    const uint32_t *size = kernel->signature->required_size;
+    const uint32_t *size = built->signature->required_size;
     size_t required = (size_t)size[0] * size[1] * size[2],
            limit = platform_device()->limits.group_size;
     return required && required < limit ? required : limit;

@@ -6,27 +6,34 @@
 
 struct argument {
     bool is_set;
-    bool is_shared_pointer;
-    uint32_t offset;       /* of a vector or struct, in the kernel's `values` */
-    uint64_t word;         /* as the launch gives it; for a local pointer, the size */
-    struct memory *memory; /* watched, since a kernel may not keep it alive */
+    bool is_shared_pointer; /* `word` is an address that the application gave, and not 0 */
+    uint32_t offset;        /* of a vector or struct, in the kernel's `values` */
+    uint64_t word;          /* as the launch gives it; for a local pointer, the size */
+    struct memory *memory;  /* watched, since a kernel may not keep it alive */
 };
 
 struct kernel {
     struct object object;
-    struct program *program; /* held and attached to */
-    struct built_kernel *built;
+    struct program *program;    /* held and attached to; NULL in one that we make for ourselves */
+    struct built_kernel *built; /* for one of the program's devices */
     const struct ir_signature *signature;
     void **shared_pointers; /* that it reaches other than through its arguments */
     size_t shared_pointer_count;
+    unsigned indirect_kinds; /* a bit for each kind of unified memory that it may reach unnamed */
+    enum { HOST_MEMORY_UNSAID, HOST_MEMORY_USED, HOST_MEMORY_UNUSED } host_memory;
     char *values;
     size_t value_bytes;
     struct argument arguments[];
 };
 
-/* The caller is attached to the program meanwhile. Both return NULL when memory runs out. */
-struct kernel *kernel_create(struct program *program, struct built_kernel *built);
+/* The caller is attached to the program meanwhile, or else holds the build. Both return NULL when
+ * memory runs out. */
+struct kernel *kernel_create(struct context *context, struct program *program,
+                             struct built_kernel *built);
 struct kernel *kernel_clone(const struct kernel *source);
+
+/* The kernel as its program was built for a device, or NULL if it was not. */
+struct built_kernel *kernel_built_for(const struct kernel *kernel, const struct partition *device);
 
 void kernel_set_word(struct kernel *kernel, unsigned index, uint64_t word);
 void kernel_set_value(struct kernel *kernel, unsigned index, const void *value);
@@ -36,16 +43,8 @@ void kernel_set_shared_pointer(struct kernel *kernel, unsigned index, const void
 /* Fails when memory runs out. */
 bool kernel_declare_shared_pointers(struct kernel *kernel, const void *pointers, size_t count);
 
-/* Holds the memory object of each argument, and returns -1. If one has ended, holds none and
- * returns its index. */
-int kernel_hold_arguments(const struct kernel *kernel);
-void kernel_drop_arguments(const struct kernel *kernel);
-
-/* What a variant may assume of its buffers, images and samplers. All must be set and held. */
-struct known_arguments kernel_known_arguments(const struct kernel *kernel);
-
 /* Of its variables and its local arguments, without padding. It saturates. */
-uint64_t kernel_local_bytes(const struct kernel *kernel);
+uint64_t kernel_local_bytes(const struct kernel *kernel, const struct built_kernel *built);
 
 /* The most work-items that one of its work-groups can have. */
-size_t kernel_group_limit(const struct kernel *kernel);
+size_t kernel_group_limit(const struct built_kernel *built);

@@ -2,21 +2,31 @@
 #include "icd/runtime/kernels/program.h"
 
 #include "icd/runtime/base/table_lock.h"
+#include "icd/runtime/kernels/launch.h"
 
 #include <stdlib.h>
 
 static void destroy_program(struct object *object)
 {
     struct program *program = (struct program *)object;
-    build_drop(program->build);
+    for (cl_uint i = 0; i < object->context->device_count; i++)
+        build_drop(program->devices[i].build);
     free(program->constants);
     free((void *)program->text.data);
 }
 
+bool device_list_has(struct device_list list, const struct context *context, cl_uint place)
+{
+    for (cl_uint i = 0; i < list.count; i++)
+        if (context_place_of(context, (const struct partition *)list.items[i]) == (int)place)
+            return true;
+    return !list.count;
+}
+
 struct program *program_create(struct context *context, enum build_input input, struct bytes text)
 {
-    struct program *program =
-        object_create(OBJECT_PROGRAM, sizeof(*program), context, destroy_program);
+    size_t size = sizeof(struct program) + context->device_count * sizeof(struct program_device);
+    struct program *program = object_create(OBJECT_PROGRAM, size, context, destroy_program);
     if (!program) {
         free((void *)text.data);
         return NULL;
@@ -26,23 +36,28 @@ struct program *program_create(struct context *context, enum build_input input, 
     return program;
 }
 
-struct program *program_create_built(struct context *context, enum build_input input,
-                                     struct build *build)
-{
-    struct program *program = program_create(context, input, (struct bytes){0});
-    if (program)
-        program->build = build;
-    else
-        build_drop(build);
-    return program;
-}
-
-struct build *program_hold_build(struct program *program, bool *is_building)
+struct build *program_hold_build(struct program *program, cl_uint place, bool *is_building)
 {
     lock_tables();
-    struct build *build = build_hold(program->build);
+    struct build *build = build_hold(program->devices[place].build);
     if (is_building)
         *is_building = program->is_building;
+    unlock_tables();
+    return build;
+}
+
+static struct build *first_executable(const struct program *program)
+{
+    for (cl_uint i = 0; i < program->object.context->device_count; i++)
+        if (program->devices[i].build && program->devices[i].build->interface)
+            return program->devices[i].build;
+    return NULL;
+}
+
+struct build *program_hold_executable(struct program *program)
+{
+    lock_tables();
+    struct build *build = build_hold(first_executable(program));
     unlock_tables();
     return build;
 }
@@ -59,25 +74,74 @@ enum program_obstacle program_reserve(struct program *program)
     return obstacle;
 }
 
-enum build_result program_build(struct program *program, struct build_order order)
+static bool construct(struct context *context, struct built_kernel *built)
 {
-    order.input = program->input;
-    order.text = program->input == FROM_BINARY ? program->build->unit : program->text;
-    order.constants = program->constants;
-    order.constant_count = program->constant_count;
-    enum build_result result;
-    struct build *build = build_create(&order, &result);
-    if (build && result != BUILD_DONE && program->input == FROM_BINARY)
-        build->type = program->build->type;
+    struct kernel *kernel = kernel_create(context, NULL, built);
+    struct range one = {1, .global_size = {1, 1, 1}, .enqueued_size = {1, 1, 1}};
+    struct command *launch =
+        kernel ? launch_create(kernel, built, &the_device, one, &(struct launch_failure){0}) : NULL;
+    bool is_done = launch && launch->run(launch) == CL_COMPLETE;
+    if (launch)
+        launch->destroy(launch);
+    if (kernel)
+        object_release(&kernel->object);
+    return is_done;
+}
 
+struct build *build_and_construct(struct context *context, const struct build_order *order,
+                                  enum build_result *result)
+{
+    struct build *build = build_create(order, result);
+    for (uint32_t i = 0;
+         *result == BUILD_DONE && build->interface && i < build->interface->kernels.count; i++)
+        if (build->kernels[i].signature->role == IR_CONSTRUCTOR &&
+            !construct(context, &build->kernels[i])) {
+            build_withdraw(build, "error: the constructor of a program-scope variable failed\n");
+            *result = BUILD_FAILED;
+        }
+    return build;
+}
+
+static void replace_build(struct program *program, cl_uint place, struct build *build)
+{
     lock_tables();
-    struct build *replaced = build ? program->build : NULL;
-    if (build)
-        program->build = build;
-    program->is_building = false;
+    struct build *replaced = program->devices[place].build;
+    program->devices[place].build = build;
     unlock_tables();
     build_drop(replaced);
-    return result;
+}
+
+/* Each device has a binary of its own. From any other input, one build serves them all. */
+enum build_result program_build(struct program *program, struct build_order order,
+                                struct device_list devices, cl_uint *place)
+{
+    struct context *context = program->object.context;
+    bool is_binary = program->input == FROM_BINARY;
+    order.input = program->input;
+    order.constants = program->constants;
+    order.constant_count = program->constant_count;
+    enum build_result worst = BUILD_DONE, result = BUILD_DONE;
+    struct build *build = NULL;
+    for (cl_uint i = 0; i < context->device_count && result != BUILD_NO_MEMORY; i++) {
+        const struct program_device *own = &program->devices[i];
+        if (own->is_left_out || !device_list_has(devices, context, i))
+            continue;
+        order.text = is_binary ? own->build->unit : program->text;
+        build =
+            build && !is_binary ? build_hold(build) : build_and_construct(context, &order, &result);
+        if (build && result != BUILD_DONE && is_binary)
+            build->type = own->build->type;
+        if (build)
+            replace_build(program, i, build);
+        if (result != BUILD_DONE) {
+            worst = result;
+            *place = i;
+        }
+    }
+    lock_tables();
+    program->is_building = false;
+    unlock_tables();
+    return worst;
 }
 
 static bool set_constant(struct program *program, struct specialization constant)
@@ -107,10 +171,8 @@ bool program_specialize(struct program *program, struct specialization constant)
 struct build *program_attach_kernel(struct program *program)
 {
     lock_tables();
-    struct build *build = program->build;
-    if (program->is_building || !build || !build->interface)
-        build = NULL;
-    else
+    struct build *build = program->is_building ? NULL : first_executable(program);
+    if (build)
         program->kernel_count++;
     unlock_tables();
     return build;

@@ -6,8 +6,10 @@
  * that runs away faults on a guard before it reaches another buffer or the host's heap. */
 #include "icd/runtime/memory/storage.h"
 
+#include "compiler/base/spans.h"
 #include "compiler/ir/variant.h"
 #include "compiler/target/target.h"
+#include "device/options/host.h"
 #include "icd/runtime/base/platform.h"
 #include "icd/runtime/base/table_lock.h"
 
@@ -32,7 +34,10 @@ enum {
     SPARE_BYTES_LIMIT = 64 << 20,
 };
 
+/* These change under the tables' lock. */
 static atomic_uint mapping_count;
+static _Atomic uint64_t open_bytes;
+static struct span *mappings;
 
 /* Oldest first. */
 static struct storage spares[SPARE_LIMIT];
@@ -53,7 +58,8 @@ static bool map_block(struct storage *storage)
     if (block == MAP_FAILED)
         return false;
     char *start = (char *)round_up((uintptr_t)block + GUARD_BYTES, page);
-    if (mprotect(start, size, PROT_READ | PROT_WRITE)) {
+    if (mprotect(start, size, PROT_READ | PROT_WRITE) ||
+        !(storage->listed = malloc(sizeof(*storage->listed)))) {
         munmap(block, mapped_size);
         return false;
     }
@@ -62,14 +68,22 @@ static bool map_block(struct storage *storage)
     storage->block = block;
     storage->mapped_size = mapped_size;
     storage->data = start + SLACK_BYTES + serial++ % STAGGER_COUNT * STAGGER_BYTES;
+    *storage->listed = span_at(block, mapped_size);
+    lock_tables();
+    spans_add(&mappings, storage->listed);
     mapping_count++;
+    open_bytes += size;
+    unlock_tables();
     return true;
 }
 
-static void unmap_block(const struct storage *storage)
+/* Under the tables' lock, before the block is unmapped. */
+static void unlist_block(const struct storage *storage)
 {
-    munmap(storage->block, storage->mapped_size);
+    spans_remove(&mappings, storage->listed);
+    free(storage->listed);
     mapping_count--;
+    open_bytes -= open_size(storage->size);
 }
 
 static bool allocate_on_heap(struct storage *storage)
@@ -97,6 +111,7 @@ static bool take_spare(struct storage *storage)
         struct storage spare = remove_spare(index);
         storage->block = spare.block;
         storage->mapped_size = spare.mapped_size;
+        storage->listed = spare.listed;
         storage->data = spare.data;
     }
     unlock_tables();
@@ -108,7 +123,8 @@ static void keep_spare(const struct storage *storage)
     lock_tables();
     while (spare_count == SPARE_LIMIT || spare_bytes + storage->size > SPARE_BYTES_LIMIT) {
         struct storage oldest = remove_spare(0);
-        unmap_block(&oldest);
+        unlist_block(&oldest);
+        munmap(oldest.block, oldest.mapped_size);
     }
     spares[spare_count++] = *storage;
     spare_bytes += storage->size;
@@ -142,11 +158,28 @@ void storage_free(struct storage *storage)
 {
     if (is_large(storage))
         storage->context->large_allocations--;
-    if (!storage->mapped_size)
+    if (!storage->mapped_size) {
         free(storage->block);
-    else if (storage->size <= SPARE_BYTES_LIMIT)
+    } else if (storage->size <= SPARE_BYTES_LIMIT) {
         keep_spare(storage);
-    else
-        unmap_block(storage);
+    } else {
+        lock_tables();
+        unlist_block(storage);
+        unlock_tables();
+        munmap(storage->block, storage->mapped_size);
+    }
     *storage = (struct storage){0};
+}
+
+bool storage_is_ours(const void *address)
+{
+    lock_tables();
+    bool is_ours = spans_overlapping(mappings, span_at(address, 1), NULL, NULL);
+    unlock_tables();
+    return is_ours;
+}
+
+bool host_may_have_large_memory(void)
+{
+    return host_mapped_bytes() >= VARIANT_LARGE + open_bytes;
 }

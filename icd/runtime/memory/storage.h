@@ -8,8 +8,9 @@ struct storage {
     struct context *context; /* which counts the large ones */
     char *data;
     size_t size;
-    void *block;        /* what to free; NULL if the bytes are borrowed */
-    size_t mapped_size; /* of the block, or 0 if it is from the heap */
+    void *block;         /* what to free; NULL if the bytes are borrowed */
+    size_t mapped_size;  /* of the block, or 0 if it is from the heap */
+    struct span *listed; /* a mapped block, among all of them */
 };
 
 /* The data is aligned to MEMORY_ALIGNMENT. Fails when memory runs out. */
@@ -19,3 +20,9 @@ bool storage_allocate(struct storage *storage, struct context *context, size_t s
 void storage_borrow(struct storage *storage, struct context *context, void *data, size_t size);
 
 void storage_free(struct storage *storage);
+
+/* Whether the address is in a mapping of ours: in an object, beside one, or in one that is gone. */
+bool storage_is_ours(const void *address);
+
+/* Whether the application could have an object of its own that passes VARIANT_LARGE. */
+bool host_may_have_large_memory(void);

@@ -1,86 +1,117 @@
 /* Shared virtual memory. Host and device have one address space, so all that is left to do is to
- * know where the allocations are. */
+ * know where the objects are. */
 #include "icd/runtime/memory/svm.h"
 
-#include "icd/runtime/base/platform.h"
 #include "icd/runtime/base/table_lock.h"
 #include "icd/runtime/commands/event.h"
-#include "icd/runtime/memory/memory.h"
 
-#include <search.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-struct allocation {
-    struct memory_object range; /* first, for compare_ranges */
-    struct storage storage;
-};
-
-/* Ranges that overlap are equal, so that one byte finds its allocation. */
-static int compare_ranges(const void *left, const void *right)
+static struct memory *memory_of(const struct span *span)
 {
-    const struct memory_object *a = left, *b = right;
-    uintptr_t a_start = (uintptr_t)a->base, b_start = (uintptr_t)b->base;
-    if (a_start < b_start)
-        return b_start - a_start < a->size ? 0 : -1;
-    return a_start - b_start < b->size ? 0 : 1;
+    return span ? (struct memory *)((char *)span - offsetof(struct memory, among_allocations))
+                : NULL;
 }
 
-static struct allocation *allocation_at(struct context *context, const void *pointer)
+static void list(struct context *context, struct memory *memory, enum sharing sharing)
 {
-    struct memory_object byte = {.base = (void *)pointer, .size = 1};
-    struct allocation **node = tfind(&byte, &context->svm_allocations, compare_ranges);
-    return node ? *node : NULL;
+    memory->sharing = sharing;
+    memory->among_allocations = span_at(memory->data, memory->size);
+    lock_tables();
+    spans_add(&context->allocations, &memory->among_allocations);
+    unlock_tables();
 }
 
-static void free_allocation(void *allocation)
+void svm_list_buffer(struct memory *buffer)
 {
-    storage_free(&((struct allocation *)allocation)->storage);
-    free(allocation);
+    list(buffer->object.context, buffer, BUFFER_WITH_ADDRESS);
 }
 
-void *svm_allocate(struct context *context, cl_svm_mem_flags flags, size_t size, size_t alignment)
+void svm_unlist_buffer(struct memory *buffer)
 {
-    struct allocation *allocation = malloc(sizeof(*allocation));
-    if (!allocation)
-        return NULL;
-    void *data = NULL;
-    size_t padding = alignment > MEMORY_ALIGNMENT ? alignment : 0;
-    if (storage_allocate(&allocation->storage, context, size + padding)) {
-        allocation->range = (struct memory_object){
-            .base = (void *)round_up((uintptr_t)allocation->storage.data, padding ? padding : 1),
-            .size = size,
-            .parameter = -1,
-            .flags = memory_access_flags(flags) |
-                     (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? MEMORY_HOST_SEES : 0) |
-                     (flags & CL_MEM_SVM_ATOMICS ? MEMORY_HOST_SYNCS : 0),
-        };
-        lock_tables();
-        if (tsearch(allocation, &context->svm_allocations, compare_ranges))
-            data = allocation->range.base;
-        unlock_tables();
+    lock_tables();
+    spans_remove(&buffer->object.context->allocations, &buffer->among_allocations);
+    unlock_tables();
+}
+
+/* The innermost call in the program's own file, as addr2line takes it; or 0. */
+static uintptr_t find_caller(void)
+{
+    void *frames[48];
+    int count = backtrace(frames, COUNT_OF(frames));
+    for (int i = 0; i < count; i++) {
+        Dl_info symbol;
+        struct link_map *file;
+        if (dladdr1(frames[i], &symbol, (void **)&file, RTLD_DL_LINKMAP) && !*file->l_name)
+            return (uintptr_t)frames[i] - 1 - file->l_addr;
     }
-    if (!data)
-        free_allocation(allocation);
+    return 0;
+}
+
+static void note_origin(struct memory *memory, const char *call)
+{
+    static _Atomic uint64_t count;
+    int length =
+        snprintf(memory->origin, sizeof(memory->origin), "number %lu, made by %s", ++count, call);
+    uintptr_t caller = platform_options()->check ? find_caller() : 0;
+    if (caller)
+        snprintf(memory->origin + length, sizeof(memory->origin) - length, " for %.40s+0x%lx",
+                 program_invocation_short_name, caller);
+}
+
+void *svm_allocate(struct context *context, struct allocation_order order)
+{
+    struct memory *memory = memory_create_unseen(context, order.flags, order.size, order.alignment);
+    if (!memory)
+        return NULL;
+    object_hold((struct object *)order.device);
+    memory->device = order.device;
+    memory->hints = order.hints;
+    note_origin(memory, order.call);
+    /* The host writes the other kinds unseen. */
+    if (order.sharing == DEVICE_ALLOCATION)
+        device_tell(platform_device(),
+                    (struct memory_event){MEMORY_ALLOCATED, memory->data, .size = memory->size});
+    void *data = memory->data;
+    list(context, memory, order.sharing);
     return data;
+}
+
+static bool is_allocation(const struct span *span, const void *unused)
+{
+    (void)unused;
+    return memory_is_allocation(memory_of(span));
+}
+
+static struct memory *allocation_at(struct context *context, const void *pointer)
+{
+    return memory_of(
+        spans_overlapping(context->allocations, span_at(pointer, 1), is_allocation, NULL));
 }
 
 bool svm_free(struct context *context, void *pointer)
 {
     lock_tables();
-    struct allocation *allocation = allocation_at(context, pointer);
-    bool found = allocation && allocation->range.base == pointer;
+    struct memory *memory = allocation_at(context, pointer);
+    bool found = memory && memory->data == pointer;
     if (found)
-        tdelete(allocation, &context->svm_allocations, compare_ranges);
+        spans_remove(&context->allocations, &memory->among_allocations);
     unlock_tables();
     if (found)
-        free_allocation(allocation);
+        object_drop(&memory->object);
     return found;
 }
 
+/* A buffer would have kept the context alive. */
 void svm_free_all(struct context *context)
 {
-    tdestroy(context->svm_allocations, free_allocation);
-    context->svm_allocations = NULL;
+    while (context->allocations)
+        svm_free(context, memory_of(context->allocations)->data);
 }
 
 struct deferred_free {
@@ -121,12 +152,48 @@ struct command *svm_free_command(struct queue *queue, cl_uint count, void *const
     return &work->command;
 }
 
-bool svm_find(struct context *context, const void *pointer, struct memory_object *found)
+static struct memory *hold_at(struct context *context, const void *pointer, bool takes_buffers)
 {
     lock_tables();
-    const struct allocation *allocation = allocation_at(context, pointer);
-    if (allocation)
-        *found = allocation->range;
+    struct memory *memory = allocation_at(context, pointer);
+    if (!memory && takes_buffers)
+        memory =
+            memory_of(spans_overlapping(context->allocations, span_at(pointer, 1), NULL, NULL));
+    bool is_held = memory && object_hold_watched(&memory->object);
     unlock_tables();
-    return allocation != NULL;
+    return is_held ? memory : NULL;
+}
+
+struct memory *svm_hold(struct context *context, const void *pointer)
+{
+    return hold_at(context, pointer, true);
+}
+
+struct memory *svm_hold_allocation(struct context *context, const void *pointer)
+{
+    return hold_at(context, pointer, false);
+}
+
+bool svm_find(struct context *context, const void *pointer, struct memory_object *found)
+{
+    struct memory *memory = svm_hold_allocation(context, pointer);
+    if (memory)
+        *found = memory_describe(memory, -1);
+    object_drop((struct object *)memory);
+    return memory;
+}
+
+static bool tell_written(const struct span *span, const void *unused)
+{
+    (void)unused;
+    device_tell(platform_device(), (struct memory_event){MEMORY_WRITTEN, (const void *)span->start,
+                                                         .size = span->end - span->start});
+    return false;
+}
+
+void svm_tell_all_written(struct context *context)
+{
+    lock_tables();
+    spans_overlapping(context->allocations, span_at(NULL, SIZE_MAX), tell_written, NULL);
+    unlock_tables();
 }

@@ -172,6 +172,19 @@ static void destroy_transfer(struct command *command)
     free(transfer);
 }
 
+static struct command *create_transfer(struct transfer fields, struct bytes pattern);
+
+static struct command *duplicate_transfer(const struct command *command)
+{
+    const struct transfer *transfer = (const struct transfer *)command;
+    return create_transfer(*transfer, (struct bytes){transfer->pattern, transfer->pattern_size});
+}
+
+static bool is_in_allocation(struct place place)
+{
+    return place.memory && memory_is_allocation(place.memory);
+}
+
 static struct command *create_transfer(struct transfer fields, struct bytes pattern)
 {
     struct transfer *transfer = malloc(sizeof(*transfer) + pattern.size);
@@ -180,6 +193,9 @@ static struct command *create_transfer(struct transfer fields, struct bytes patt
     *transfer = fields;
     transfer->command.destroy = destroy_transfer;
     transfer->command.get_use = get_use;
+    transfer->command.duplicate = duplicate_transfer;
+    if (is_in_allocation(fields.to) || is_in_allocation(fields.from))
+        transfer->command.sharing = SHARES_ITS_USES;
     transfer->pattern_size = pattern.size;
     if (pattern.size)
         memcpy(transfer->pattern, pattern.data, pattern.size);

@@ -1,0 +1,83 @@
+/* What OpenCL defines and Debian 12's headers lack, or have in an older form. */
+#pragma once
+
+#include "icd/runtime/base/opencl.h"
+
+enum {
+    DEVICE_KERNEL_CLOCK_CAPABILITIES = 0x1076,
+    DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS = 0x12B9,
+    DEVICE_SPIRV_EXTENSIONS = 0x12BA,
+    DEVICE_SPIRV_CAPABILITIES = 0x12BB,
+    DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES = 0x4231,
+    DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES = 0x4232,
+    DEVICE_HALF_FP_ATOMIC_CAPABILITIES = 0x4233,
+
+    /* cl_ext_buffer_device_address */
+    MEM_DEVICE_PRIVATE_ADDRESS = 0x5000,
+    MEM_DEVICE_ADDRESS = 0x5001,
+    KERNEL_EXEC_INFO_DEVICE_PTRS = 0x5002,
+};
+
+/* cl_khr_command_buffer 0.9.8 */
+enum {
+    INVALID_COMMAND_BUFFER = -1138,
+    INVALID_SYNC_POINT_WAIT_LIST = -1139,
+    INVALID_MUTABLE_COMMAND = -1141,
+
+    COMMAND_BUFFER_FLAGS = 0x1293,
+    COMMAND_BUFFER_QUEUES,
+    COMMAND_BUFFER_NUM_QUEUES,
+    COMMAND_BUFFER_REFERENCE_COUNT,
+    COMMAND_BUFFER_STATE,
+    COMMAND_BUFFER_PROPERTIES_ARRAY,
+    COMMAND_BUFFER_CONTEXT,
+    DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES,
+    COMMAND_COMMAND_BUFFER = 0x12A8,
+    DEVICE_COMMAND_BUFFER_CAPABILITIES,
+    DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES,
+};
+
+enum { BUFFER_FOR_SIMULTANEOUS_USE = 1, BUFFER_IS_MUTABLE = 2 };
+enum { BUFFER_RECORDS, BUFFER_IS_EXECUTABLE, BUFFER_IS_FINALIZED };
+
+/* cl_khr_command_buffer_mutable_dispatch 0.9.5 */
+enum {
+    MUTABLE_COMMAND_QUEUE = 0x12A0,
+    MUTABLE_COMMAND_BUFFER,
+    MUTABLE_COMMAND_PROPERTIES_ARRAY,
+    MUTABLE_DISPATCH_KERNEL,
+    MUTABLE_DISPATCH_DIMENSIONS,
+    MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET,
+    MUTABLE_DISPATCH_GLOBAL_WORK_SIZE,
+    MUTABLE_DISPATCH_LOCAL_WORK_SIZE,
+    MUTABLE_COMMAND_TYPE = 0x12AD,
+    DEVICE_MUTABLE_DISPATCH_CAPABILITIES = 0x12B0,
+    MUTABLE_DISPATCH_UPDATABLE_FIELDS,
+    COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS = 0x12B7,
+    MUTABLE_DISPATCH_ASSERTS,
+};
+
+enum {
+    UPDATES_OFFSET = 1,
+    UPDATES_GLOBAL_SIZE = 2,
+    UPDATES_LOCAL_SIZE = 4,
+    UPDATES_ARGUMENTS = 8,
+    UPDATES_EXEC_INFO = 16,
+    UPDATES_ALL = 31,
+};
+
+enum { ASSERTS_NO_MORE_GROUPS = 1 };
+
+/* An argument by its index, or execution information by its name. */
+struct dispatch_setting {
+    cl_uint which;
+    size_t size;
+    const void *value;
+};
+
+struct dispatch_update {
+    void *command;
+    cl_uint argument_count, pointer_count, info_count, dimensions;
+    const struct dispatch_setting *arguments, *pointers, *infos;
+    const size_t *offset, *global, *local;
+};
