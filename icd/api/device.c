@@ -84,6 +84,7 @@ static cl_int answer_spirv_capabilities(struct query query)
         SHUFFLE = 65,
         SHUFFLE_RELATIVE = 66,
         CLUSTERED = 67,
+        UNIFORM_DECORATION = 71,
         SHADER_CLOCK = 5055,
         INTEL_SHUFFLE = 5568,
         INTEL_BUFFER_BLOCKS = 5569,
@@ -109,7 +110,7 @@ static cl_int answer_spirv_capabilities(struct query query)
                   DOT_PRODUCT_4X8_PACKED, DOT_PRODUCT, BIT_INSTRUCTIONS, ROTATE, SPLIT_BARRIER,
                   PIPES, DEVICE_ENQUEUE, SHADER_CLOCK, INTEL_SHUFFLE, INTEL_BUFFER_BLOCKS,
                   INTEL_IMAGE_BLOCKS, FLOAT32_MIN_MAX, FLOAT64_MIN_MAX, EXPECT_ASSUME, FLOAT32_ADD,
-                  FLOAT64_ADD, UNIFORM_ARITHMETIC);
+                  FLOAT64_ADD, UNIFORM_ARITHMETIC, UNIFORM_DECORATION);
 }
 
 #define SPIRV(minor) {CL_MAKE_VERSION(1, minor, 0), "SPIR-V"}

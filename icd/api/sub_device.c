@@ -21,9 +21,10 @@ static cl_int count_parts(const struct partition *whole, const property *propert
     if (*properties == CL_DEVICE_PARTITION_EQUALLY) {
         if (properties[1] < 1 || properties[2])
             return refuse(CL_INVALID_VALUE, "the list is not one count of compute units above 0");
-        if (properties[1] > units)
-            return refuse(CL_INVALID_DEVICE_PARTITION_COUNT, "the device has %ld compute units",
-                          units);
+        if (properties[1] >= units)
+            return refuse(properties[1] > units ? CL_INVALID_DEVICE_PARTITION_COUNT
+                                                : CL_DEVICE_PARTITION_FAILED,
+                          "the device has only %ld compute units", units);
         *count = units / properties[1];
         return CL_SUCCESS;
     }

@@ -85,6 +85,8 @@ LLVMModuleRef read_unit(struct front *front, struct bytes unit)
     EACH_FUNCTION (function, module)
         if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(function, LLVMInternalLinkage);
+        else if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
+            LLVMSetLinkage(function, LLVMWeakODRLinkage); /* a later unit may need it */
     return module;
 }
 

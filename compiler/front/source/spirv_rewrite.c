@@ -9,6 +9,8 @@
 
 enum { STORAGE_WORK_GROUP = 4, DECORATION_LINKAGE = 41, LINKAGE_IMPORT = 1 };
 
+enum { IMAGE_OPERANDS_WORD = 5, NONTEMPORAL = 0x4000 };
+
 struct rewriter {
     struct front *front;
     LIST(uint32_t) words;
@@ -103,6 +105,10 @@ static void rewrite_instruction(struct rewriter *rewriter, struct bytes module, 
         for (size_t i = at; i < spirv_next(module, at); i++)
             put_word(rewriter, spirv_word(module, i));
     }
+    /* With this hint, the translator takes the read for one of a mipmap. */
+    size_t length = spirv_next(module, at) - at;
+    if (opcode == SPIRV_SAMPLE_IMAGE && length > IMAGE_OPERANDS_WORD)
+        rewriter->words.items[rewriter->words.count - length + IMAGE_OPERANDS_WORD] &= ~NONTEMPORAL;
 }
 
 struct bytes rewrite_spirv(struct front *front, struct bytes module)

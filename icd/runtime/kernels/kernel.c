@@ -69,7 +69,7 @@ struct kernel *kernel_clone(const struct kernel *source)
 struct built_kernel *kernel_built_for(const struct kernel *kernel, const struct partition *device)
 {
     int place = context_place_of(kernel->object.context, device);
-    const struct build *build = place < 0 ? NULL : kernel->program->devices[place].build;
+    const struct build *build = program_build_at(kernel->program, place);
     if (build == kernel->built->build)
         return kernel->built;
     return build && build->interface ? build_find_kernel(build, ir_symbol_of(kernel->signature),

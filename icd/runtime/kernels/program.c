@@ -36,10 +36,18 @@ struct program *program_create(struct context *context, enum build_input input, 
     return program;
 }
 
+struct build *program_build_at(const struct program *program, int place)
+{
+    const struct context *context = program->object.context;
+    while (place >= 0 && !program->devices[place].build)
+        place = context_place_of(context, context->devices[place].partition->parent);
+    return place < 0 ? NULL : program->devices[place].build;
+}
+
 struct build *program_hold_build(struct program *program, cl_uint place, bool *is_building)
 {
     lock_tables();
-    struct build *build = build_hold(program->devices[place].build);
+    struct build *build = build_hold(program_build_at(program, (int)place));
     if (is_building)
         *is_building = program->is_building;
     unlock_tables();

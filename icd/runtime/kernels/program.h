@@ -31,7 +31,9 @@ bool device_list_has(struct device_list list, const struct context *context, cl_
 /* It takes over the allocated text, even if it fails for lack of memory. */
 struct program *program_create(struct context *context, enum build_input input, struct bytes text);
 
-/* A device's latest build, held, or NULL. `is_building` may be NULL. */
+/* A device's latest build, or else its nearest ancestor's, or NULL. */
+struct build *program_build_at(const struct program *program, int place);
+/* The same, held. `is_building` may be NULL. */
 struct build *program_hold_build(struct program *program, cl_uint place, bool *is_building);
 /* The first that is an executable, held, or NULL. */
 struct build *program_hold_executable(struct program *program);
