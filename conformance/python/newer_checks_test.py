@@ -1,0 +1,186 @@
+"""What --check and the deadlock proof say of unified memory, the host's own memory, command
+buffers, pipes, the kernel's clock and device-side enqueue."""
+
+import json
+
+from conformance.harness.commands import ENGINES, CommandTest
+
+PRELUDE = """
+import ctypes, time
+import numpy as np, pyopencl as cl
+from ctypes import byref, c_int, c_size_t as size, c_void_p as pointer
+
+platform = cl.get_platforms()[0]
+context = cl.Context(platform.get_devices())
+queue = cl.CommandQueue(context)
+device, loader = context.devices[0], ctypes.CDLL("libOpenCL.so.1")
+loader.clGetExtensionFunctionAddressForPlatform.restype = pointer
+NO_EVENTS = 0, None, None
+
+def call(name, *arguments, result=c_int):
+    address = (getattr(loader, name) if name[-3:] not in ("KHR", "TEL") else
+               loader.clGetExtensionFunctionAddressForPlatform(pointer(platform.int_ptr),
+                                                               name.encode()))
+    function = ctypes.cast(address, ctypes.CFUNCTYPE(result))
+    answer = function(*[pointer(a.int_ptr) if hasattr(a, "int_ptr") else a for a in arguments])
+    assert bool(answer) == (result is pointer), (name, answer)
+    return pointer(answer)
+def build(source, standard="CL3.0"):
+    return cl.Program(context, source).build("-cl-std=" + standard)
+def zeros(words=64):
+    return cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(words, np.int32))
+def words_of(buffer):
+    words = np.empty(buffer.size // 4, np.int32)
+    cl.enqueue_copy(queue, words, buffer)
+    return list(words)
+def on_device(words, is_filled=True):
+    made = call("clDeviceMemAllocINTEL", context, device, None, size(4 * words), 0, None,
+                result=pointer)
+    if is_filled:
+        call("clEnqueueMemFillINTEL", queue, made, b"\\0", size(1), size(4 * words), *NO_EVENTS)
+    return made
+def launch(kernel, items, *arguments):
+    for i, each in enumerate(arguments):
+        if isinstance(each, pointer):
+            call("clSetKernelArgMemPointerINTEL", kernel, i, each)
+        else:
+            kernel.set_arg(i, each)
+    call("clEnqueueNDRangeKernel", queue, kernel, 1, None, byref(size(items)), None, *NO_EVENTS)
+def address_of(array):
+    return pointer(array.ctypes.data)
+"""
+
+CHILDREN = """
+modes = cl.command_queue_properties
+call("clCreateCommandQueue", context, device,
+     size(modes.OUT_OF_ORDER_EXEC_MODE_ENABLE | modes.ON_DEVICE | modes.ON_DEVICE_DEFAULT), None,
+     result=pointer)
+def parent(source):
+    return build("#define ENQUEUE(...) enqueue_kernel(get_default_queue(), "
+                 "CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(4), __VA_ARGS__)\\n" + source).k
+"""
+
+RECORDING = """
+loose = cl.CommandQueue(context, None, cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE)
+commands = call("clCreateCommandBufferKHR", 1, byref(pointer(loose.int_ptr)), None, None,
+                result=pointer)
+a, put = zeros(), build("kernel void put(global int *to) { to[get_global_id(0)] = 7; }").put
+put.set_arg(0, a)
+def record_put():
+    call("clCommandNDRangeKernelKHR", commands, None, None, put, 1, None, byref(size(8)), None,
+         *NO_EVENTS, None)
+def record_barrier():
+    call("clCommandBarrierWithWaitListKHR", commands, None, None, *NO_EVENTS, None)
+def enqueue():
+    call("clFinalizeCommandBufferKHR", commands)
+    call("clEnqueueCommandBufferKHR", 0, None, commands, *NO_EVENTS)
+"""
+
+
+class ScriptTest(CommandTest):
+    def reports(self, script, *flags):
+        run = self.python(PRELUDE + script + "\nqueue.finish()", *flags or ["--check"],
+                          "--log-format=json")
+        self.assertNotIn("Traceback", run.stderr)
+        found = [json.loads(line) for line in run.stderr.splitlines()[:-1]]
+        self.assertEqual(run.returncode, int(bool(found)), run.stderr)
+        return ["\n".join([each["kind"], each["summary"], *(n["text"] for n in each["notes"])])
+                for each in found]
+
+    def expect(self, script, *words):
+        reports = self.reports(script)
+        self.assertEqual(len(reports), 1, reports)
+        for each in words:
+            self.assertIn(each, reports[0])
+
+    def expect_nothing(self, script, *flags):
+        self.assertEqual(self.reports(script, *flags), [])
+
+
+class UnifiedMemory(ScriptTest):
+    def test_an_overrun(self):
+        self.expect("""
+launch(build("kernel void k(global int *p) { p[get_global_id(0)] = 1; }").k, 17, on_device(16))
+""", "write", "device allocation 'p'", "64 bytes")
+
+    def test_an_uninitialised_read(self):
+        script = """
+launch(build("kernel void k(global int *p) { if (p[1]) p[0] = 1; }").k, 1, on_device(2, %s))
+"""
+        self.expect_nothing(script % True)
+        self.expect(script % False, "uninitialized", "device allocation 'p'")
+
+    def test_a_deadlock(self):
+        self.expect("""
+launch(build("kernel void k(global atomic_int *p) { while (!atomic_load(p + 1)); }").k, 1,
+       on_device(2))
+""", "deadlock", "device allocation p[1], which holds 0")
+
+
+class Children(ScriptTest):
+    SIBLINGS = CHILDREN + """
+a = zeros(4)
+launch(parent('''kernel void k(global int *p) {
+    clk_event_t first;
+    ENQUEUE(0, NULL, &first, ^{ p[get_global_id(0)] = 1; });
+    ENQUEUE(%s, NULL, ^{ p[get_global_id(0)] += 2; });
+    release_event(first);
+}'''), 1, a)
+"""
+
+    def test_siblings_race(self):
+        self.expect(self.SIBLINGS % "0, NULL", "data race", "offset 0 of 'p'",
+                    "write by enqueue_kernel")
+
+    def test_an_event_orders_siblings(self):
+        self.expect_nothing(self.SIBLINGS % "1, &first" + "assert words_of(a) == [3] * 4")
+
+    def test_a_child_overruns_what_it_has_captured(self):
+        self.expect(CHILDREN + """
+a = zeros(4)
+launch(parent("kernel void k(global int *p) { ENQUEUE(^{ p[get_global_id(0) + 1] = 1; }); }"), 1, a)
+""", "write", "buffer 'p'")
+
+
+class CommandBuffers(ScriptTest):
+    def test_unordered_commands_race(self):
+        self.expect(RECORDING + "record_put(); record_put(); enqueue(); loose.finish()",
+                    "data race", "offset 0 of 'to'", "clCommandNDRangeKernelKHR of kernel put")
+
+    def test_a_barrier_orders_them(self):
+        self.expect_nothing(
+            RECORDING + "record_put(); record_barrier(); record_put(); enqueue(); loose.finish()")
+
+
+class Kernels(ScriptTest):
+    def test_a_right_use_of_a_pipe(self):
+        self.expect_nothing("""
+program = build('''kernel void put(write_only pipe int p) {
+    int packet = get_global_id(0);
+    reserve_id_t id = work_group_reserve_write_pipe(p, get_local_size(0));
+    write_pipe(p, id, get_local_id(0), &packet);
+    work_group_commit_write_pipe(p, id);
+    write_pipe(p, &packet);
+}
+kernel void take(read_only pipe int p, global int *sum) {
+    for (int packet; !read_pipe(p, &packet);) atomic_add(sum, packet);
+}''')
+pipe, total = cl.Pipe(context, 0, 4, 150, ()), zeros(1)
+for _ in range(2):
+    program.put(queue, (64,), (16,), pipe)
+    program.take(queue, (32,), (16,), pipe, total)
+assert words_of(total) == [4 * sum(range(64))]
+""")
+
+    def test_a_format_that_is_not_a_literal(self):
+        script = PRELUDE + """
+build('''const constant char *constant formats[] = {"even %d\\\\n", "odd %d, %s\\\\n"};
+kernel void k() {
+    for (int i = 0; i < get_num_groups(0) + 1; i++) printf(formats[i], i, "yes");
+}''', "CLC++").k(queue, (1,), None).wait()
+"""
+        for flags in *([f"--engine={engine}"] for engine in ENGINES), ["--check"]:
+            with self.subTest(flags):
+                run = self.python(script, *flags)
+                self.assertEqual((run.returncode, run.stdout), (0, "even 0\nodd 1, yes\n"),
+                                 run.stderr)
