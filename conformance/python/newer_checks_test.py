@@ -117,6 +117,42 @@ launch(build("kernel void k(global atomic_int *p) { while (!atomic_load(p + 1));
 """, "deadlock", "device allocation p[1], which holds 0")
 
 
+class HostMemory(ScriptTest):
+    """A copy that does not block is ordered with the other commands of its queue."""
+
+    def test_a_kernel_between_two_copies(self):
+        self.expect_nothing("""
+add = build("kernel void k(global int *p) { p[get_global_id(0)] += 1; }").k
+host, a = np.full(64, 9, np.int32), zeros()
+gate = cl.UserEvent(context)
+events = [cl.enqueue_copy(queue, host, a, is_blocking=False, wait_for=[gate]),
+          launch(add, 64, address_of(host)),
+          cl.enqueue_copy(queue, a, host, is_blocking=False)]
+gate.set_status(0)
+assert set(words_of(a)) == set(host) == {1}
+""")
+
+    def test_a_native_kernel_after_a_copy(self):
+        self.expect_nothing("""
+host, seen = np.full(64, 9, np.int32), []
+look = ctypes.CFUNCTYPE(None, pointer)(lambda _: seen.extend(host))
+event = cl.enqueue_copy(queue, host, zeros(), is_blocking=False)
+call("clEnqueueNativeKernel", queue, look, None, size(0), 0, None, None, *NO_EVENTS)
+queue.finish()
+assert set(seen) == {0}
+""")
+
+    def test_a_kernel_after_a_copy_to_the_address_of_a_variable(self):
+        self.expect_nothing("""
+program = build("global int word; kernel void k(global int *p) { *p = word; }")
+address, five, a = pointer(), c_int(5), zeros(1)
+call("clGetDeviceGlobalVariablePointerINTEL", device, program, b"word", None, byref(address))
+call("clEnqueueMemcpyINTEL", queue, 0, address, byref(five), size(4), *NO_EVENTS)
+launch(program.k, 1, a)
+assert words_of(a) == [5]
+""")
+
+
 class Children(ScriptTest):
     SIBLINGS = CHILDREN + """
 a = zeros(4)

@@ -36,13 +36,9 @@ static cl_int run_native(struct command *command)
 
 static bool get_use(const struct command *command, size_t index, struct use *use)
 {
-    const struct native_kernel *native = (const struct native_kernel *)command;
-    if (index >= native->count)
-        return false;
-    const struct memory *buffer = native->buffers[index];
-    *use =
-        (struct use){{buffer->data, buffer->size, 1, .slices = 1}, .reads = true, .writes = true};
-    return true;
+    (void)command;
+    *use = USE_OF_ANY_MEMORY;
+    return index == 0;
 }
 
 static void destroy_native(struct command *command)

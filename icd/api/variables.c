@@ -38,8 +38,10 @@ static cl_int get_pointer(cl_device_id device, cl_program handle, const char *na
         return error;
     if (size_out)
         *size_out = variable.size;
-    if (pointer_out)
+    if (pointer_out) {
         *pointer_out = variable.base;
+        build->has_shown_a_variable = true;
+    }
     build_drop(build);
     return CL_SUCCESS;
 }

@@ -24,6 +24,7 @@ struct build {
     const char *kernel_names;     /* of those, between semicolons */
     struct placed_variables variables;
     uint64_t global_bytes;
+    atomic_bool has_shown_a_variable; /* the host has its address, and may copy to it */
 };
 
 enum build_input { FROM_SOURCE, FROM_SPIRV, FROM_BINARY, FROM_UNITS };

@@ -20,6 +20,10 @@ struct use {
     bool is_mapped, is_unmapped;
 };
 
+/* For a command that has pointers to the host's own objects, whose ends are not known. */
+#define USE_OF_ANY_MEMORY \
+    ((struct use){{(char *)1, (size_t)1 << 62, 1, .slices = 1}, .reads = true, .writes = true})
+
 struct command {
     /* Does the work, under no lock, on one of our threads or on a thread that waits for it.
      * Returns CL_COMPLETE, or the negative status for its event. */

@@ -26,8 +26,10 @@ static void note_touch(const struct launch_request *request, const struct touch 
 static bool get_use(const struct command *command, size_t index, struct use *use)
 {
     const struct launch_command *launch = (const struct launch_command *)command;
-    if (index >= launch->request.object_count)
-        return false;
+    if (index >= launch->request.object_count) {
+        *use = USE_OF_ANY_MEMORY;
+        return index == launch->request.object_count && launch->shares_with_host;
+    }
     const struct memory *memory = launch->memories[index];
     *use = (struct use){
         .rows = {memory->data, memory->size, 1, .slices = 1},
@@ -151,6 +153,8 @@ static bool hold_objects(struct launch_command *launch, const struct kernel *ker
                          struct launch_failure *failure)
 {
     bool has_pointers = kernel->indirect_kinds || kernel->host_memory == HOST_MEMORY_USED;
+    launch->shares_with_host =
+        kernel->host_memory == HOST_MEMORY_USED || launch->kernel->build->has_shown_a_variable;
     for (unsigned i = 0; i < kernel->signature->parameters.count; i++) {
         const struct argument *argument = &kernel->arguments[i];
         struct memory *memory = argument->memory;
@@ -161,6 +165,7 @@ static bool hold_objects(struct launch_command *launch, const struct kernel *ker
         if (argument->is_shared_pointer) {
             has_pointers = true;
             memory = svm_hold(launch->context, (const void *)argument->word);
+            launch->shares_with_host |= !memory;
         }
         if (memory)
             add_memory(launch, memory, (int)i);
@@ -175,6 +180,7 @@ static bool hold_objects(struct launch_command *launch, const struct kernel *ker
         struct memory *memory = svm_hold(launch->context, kernel->shared_pointers[i]);
         if (memory)
             add_memory(launch, memory, -1);
+        launch->shares_with_host |= !memory && kernel->shared_pointers[i];
     }
     launch->is_indirect = has_pointers;
     if (kernel->indirect_kinds)
