@@ -208,6 +208,17 @@ for _ in range(2):
 assert words_of(total) == [4 * sum(range(64))]
 """)
 
+    def test_a_spin_that_watches_the_clock_is_no_deadlock(self):
+        self.expect_nothing("""
+a = zeros(2)
+launch(build('''kernel void k(global atomic_int *p) {
+    ulong end = clock_read_device() + 2500000000;
+    while (!atomic_load(p) && clock_read_device() < end);
+    atomic_store(p + 1, 1);
+}''').k, 1, a)
+assert words_of(a) == [0, 1]
+""", "--engine=vector")
+
     def test_a_format_that_is_not_a_literal(self):
         script = PRELUDE + """
 build('''const constant char *constant formats[] = {"even %d\\\\n", "odd %d, %s\\\\n"};

@@ -32,7 +32,9 @@ uint64_t fingerprint_group(const struct launch *launch, const struct work_group 
 {
     const struct divergence_table *table = &group->scheduler.table;
     const struct gateway *gateway = &group->scheduler.gateway;
-    uint64_t hash = XXH3_64bits(group->registers, launch->register_bytes);
+    /* A loop that asks, as for the time, may get another answer in its next lap. */
+    uint64_t hash =
+        XXH3_64bits_withSeed(group->registers, launch->register_bytes, launch->questions);
     hash = XXH3_64bits_withSeed(group->place.local_memory, launch->request->local_bytes, hash);
     hash = XXH3_64bits_withSeed(&table->resting, sizeof(table->resting), hash);
     for (uint32_t i = 0; i < table->sub_groups; i++)

@@ -46,7 +46,15 @@ struct launch {
 
     _Atomic uint32_t interrupt; /* enum interruption */
     _Atomic enum launch_result result;
+    _Atomic uint64_t questions; /* that its work-items have asked of the runtime */
 };
+
+/* Carries out an ask op for one work-item. */
+static inline uint64_t launch_ask(struct launch *launch, uint64_t question, const void *details)
+{
+    atomic_fetch_add_explicit(&launch->questions, 1, memory_order_relaxed);
+    return launch->request->answer(launch->request, question, details);
+}
 
 static inline bool launch_is_interrupted(const struct launch *launch)
 {

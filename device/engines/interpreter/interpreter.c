@@ -182,12 +182,11 @@ static void print(const struct run *run)
 static void ask(const struct run *run)
 {
     const struct step *step = run->step;
-    const struct launch_request *request = run->launch->request;
     const uint64_t *questions = values_of(&step->values, step->op->operands[0]);
     const uint64_t *details = values_of(&step->values, step->op->operands[1]);
     EACH_LANE (lane, step->lanes.mask)
         values_of(&step->values, step->op)[lane] =
-            request->answer(request, questions[lane], (const void *)details[lane]);
+            launch_ask(run->launch, questions[lane], (const void *)details[lane]);
 }
 
 static void copy_part(const struct run *run)

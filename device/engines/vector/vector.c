@@ -45,8 +45,7 @@ static int32_t print(struct frame *frame, const char *format, const void *argume
 
 static uint64_t ask(struct frame *frame, uint64_t question, const void *details)
 {
-    const struct launch_request *request = ((struct vector_core *)frame)->launch->request;
-    return request->answer(request, question, details);
+    return launch_ask(((struct vector_core *)frame)->launch, question, details);
 }
 
 static void begin_core(void *state, struct launch *launch, struct turns *turns)
