@@ -116,6 +116,24 @@ launch(build("kernel void k(global atomic_int *p) { while (!atomic_load(p + 1));
        on_device(2))
 """, "deadlock", "device allocation p[1], which holds 0")
 
+    def test_an_allocation_outlasts_a_launch_that_has_reached_it(self):
+        self.expect_nothing("""
+kernel = build('''kernel void k(ulong address, global atomic_int *step) {
+    global int *p = (global int *)address;
+    p[0] = 1;
+    atomic_store(step, 1);
+    while (atomic_load(step) != 2);
+    p[1] = 1;
+}''').k
+INDIRECT_DEVICE_ACCESS = 0x4201
+call("clSetKernelExecInfo", kernel, INDIRECT_DEVICE_ACCESS, size(4), byref(c_int(1)))
+large, step = on_device(20 << 20, False), np.zeros(1, np.int32)
+launch(kernel, 1, np.uint64(large.value), address_of(step))
+while not step[0]: time.sleep(0.01)
+call("clMemFreeINTEL", context, large)
+step[0] = 2
+""")
+
 
 class HostMemory(ScriptTest):
     """A copy that does not block is ordered with the other commands of its queue."""

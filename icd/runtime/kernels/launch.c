@@ -3,12 +3,14 @@
 
 #include "device/base/clock.h"
 #include "device/report/report.h"
+#include "icd/runtime/base/table_lock.h"
 #include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/kernels/children.h"
 #include "icd/runtime/kernels/local_size.h"
 #include "icd/runtime/memory/mapped.h"
 #include "icd/runtime/memory/svm.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -57,18 +59,41 @@ static bool find_argument(const struct launch_command *launch, const void *addre
     return is_found;
 }
 
+static int compare_addresses(const void *left, const void *right)
+{
+    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+}
+
+/* Those who have found an object go on using it, and what the checkers know of its bytes, even if
+ * the host frees it. Takes the hold over. */
+static void keep_found(struct launch_command *launch, struct memory *memory)
+{
+    lock_tables();
+    bool is_new = !tfind(memory, &launch->found, compare_addresses) &&
+                  tsearch(memory, &launch->found, compare_addresses);
+    unlock_tables();
+    if (!is_new)
+        object_drop(&memory->object);
+}
+
+static void drop_found(void *memory)
+{
+    object_drop(memory);
+}
+
 static bool find_memory(const struct launch_request *request, const void *address,
                         struct memory_object *found)
 {
-    const struct launch_command *launch = launch_of(request);
+    struct launch_command *launch = launch_of(request);
     if (build_variable_at(launch->kernel->build, address, found) ||
         (launch->is_child && find_argument(family_owner(launch->family), address, found)))
         return true;
     struct memory *memory = svm_hold(launch->context, address);
-    if (memory)
-        *found = memory_describe(memory, -1);
-    object_drop((struct object *)memory);
-    return memory;
+    if (!memory)
+        return false;
+    *found = memory_describe(memory, -1);
+    keep_found(launch, memory);
+    return true;
 }
 
 /* Most programs wait for a launch just after they have enqueued it. */
@@ -123,6 +148,7 @@ static void destroy_launch(struct command *command)
         family_free(launch->family);
     for (size_t i = 0; i < launch->request.object_count; i++)
         object_drop((struct object *)launch->memories[i]);
+    tdestroy(launch->found, drop_found);
     build_drop(launch->kernel->build);
     free(launch);
 }

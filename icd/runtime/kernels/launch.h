@@ -12,6 +12,7 @@ struct launch_command {
     struct launch_request request;
     struct memory_object *objects;
     struct memory **memories; /* held; by object */
+    void *found;              /* held: a search tree of those that it has reached unnamed */
     bool is_indirect;         /* it may reach allocations that it does not name */
     bool shares_with_host;    /* it is known to reach memory that is in no object */
 
