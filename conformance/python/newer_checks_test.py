@@ -195,6 +195,16 @@ a = zeros(4)
 launch(parent("kernel void k(global int *p) { ENQUEUE(^{ p[get_global_id(0) + 1] = 1; }); }"), 1, a)
 """, "write", "buffer 'p'")
 
+    def test_a_child_reads_the_image_and_the_text_of_its_parent(self):
+        self.expect_nothing(CHILDREN + """
+a, image = zeros(4), cl.image_from_array(context, np.full((4, 4), 5, np.int32))
+launch(parent('''kernel void k(global int *p, read_only image2d_t image) {
+    constant char *text = "abcd";
+    ENQUEUE(^{ int i = get_global_id(0); p[i] = read_imagei(image, (int2)i).x + text[i]; });
+}'''), 1, a, image)
+assert words_of(a) == [102, 103, 104, 105]
+""")
+
 
 class CommandBuffers(ScriptTest):
     def test_unordered_commands_race(self):

@@ -47,7 +47,13 @@ static bool find_argument(const struct launch_command *launch, const void *addre
 {
     bool is_found = false;
     for (size_t i = 0; i < launch->request.object_count; i++) {
+        const struct memory *memory = launch->memories[i];
         const struct memory_object *object = &launch->objects[i];
+        /* An image's handle is the address of its view. */
+        struct memory_object view = {(void *)&memory->view, sizeof(memory->view), object->parameter,
+                                     MEMORY_READ_ONLY, .kind = object->kind};
+        if (memory_is_image(memory) && (uintptr_t)address - (uintptr_t)view.base < view.size)
+            object = &view;
         if ((uintptr_t)address - (uintptr_t)object->base >= object->size || object->parameter < 0 ||
             (is_found && object->size <= found->size))
             continue;
