@@ -215,6 +215,13 @@ class CommandBuffers(ScriptTest):
         self.expect_nothing(
             RECORDING + "record_put(); record_barrier(); record_put(); enqueue(); loose.finish()")
 
+    def test_a_barrier_orders_nothing_outside_its_buffer(self):
+        self.expect(RECORDING + """
+record_put(); record_barrier(); enqueue()
+time.sleep(0.3)
+put(loose, (8,), None, a); loose.finish()
+""", "data race", "clCommandNDRangeKernelKHR", "clEnqueueNDRangeKernel")
+
 
 class Kernels(ScriptTest):
     def test_a_right_use_of_a_pipe(self):

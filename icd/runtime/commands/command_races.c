@@ -121,7 +121,7 @@ void follow_enqueue(struct event *event)
     TAILQ_INSERT_TAIL(&pending, followed, pending);
     if (!queue)
         return;
-    pass_on(&followed->known, queue->barriers_knew, 0);
+    pass_on(&followed->known, event->parent ? NULL : queue->barriers_knew, 0);
     followed->name.queue = queue->number = queue->number ?: ++queue_count;
     if (!command)
         return;
@@ -211,9 +211,10 @@ void follow_end(struct event *event)
     know_only(&command_knowledge, &followed->host_knew, NULL);
     pass_on(&followed->known, NULL, followed->name.number);
     lent_after_end(followed);
-    if (event->queue && !event->parent)
-        pass_on(&event->queue->ended_knew, followed->known, 0);
-    if (event->queue && event->type == CL_COMMAND_BARRIER)
+    if (!event->queue || event->parent)
+        return;
+    pass_on(&event->queue->ended_knew, followed->known, 0);
+    if (event->type == CL_COMMAND_BARRIER)
         pass_on(&event->queue->barriers_knew, followed->known, 0);
 }
 
