@@ -127,6 +127,21 @@ TEST(an_update_is_whole_and_leaves_earlier_enqueues_alone)
     assert_success(release(buffer) || clReleaseEvent(gate));
 }
 
+TEST(an_update_may_empty_the_range)
+{
+    void *buffer =
+        create(1, &queue, (cl_properties[]){COMMAND_BUFFER_FLAGS, BUFFER_IS_MUTABLE, 0}, NULL);
+    struct dispatch_update empty = {.global = &(size_t){0}, .local = &(size_t){0}}, *list = &empty;
+    record_digit(buffer, 1, 0, &empty.command);
+    assert_success(finalize(buffer));
+    assert_success(update(buffer, 1, &(cl_uint){0}, &list));
+    assert_success(enqueue(0, NULL, buffer, 0, NULL, NULL));
+    assert_int_equal(take_number(), 0);
+    empty.global = &(size_t){1};
+    assert_int_equal(update(buffer, 1, &(cl_uint){0}, &list), CL_INVALID_WORK_GROUP_SIZE);
+    assert_success(release(buffer));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +149,7 @@ int main(void)
         cmocka_unit_test(sync_points_and_barriers_order_it_in_a_queue_out_of_order),
         cmocka_unit_test(a_failed_wait_runs_none_of_it),
         cmocka_unit_test(an_update_is_whole_and_leaves_earlier_enqueues_alone),
+        cmocka_unit_test(an_update_may_empty_the_range),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -98,10 +98,11 @@ static cl_int check_update(const struct command_buffer *buffer, cl_uint type,
     return CL_SUCCESS;
 }
 
+/* The local size of an empty range has not been checked, and may be 0. */
 static bool is_uniform(const struct dispatch *dispatch)
 {
     for (cl_uint i = 0; dispatch->has_local && i < dispatch->dimensions; i++)
-        if (dispatch->global[i] % dispatch->local[i])
+        if (dispatch->local[i] && dispatch->global[i] % dispatch->local[i])
             return false;
     return true;
 }
