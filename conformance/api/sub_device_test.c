@@ -54,6 +54,22 @@ TEST(each_device_runs_its_own_build)
     assert_int_equal(clRetainDevice(parts[0]), CL_INVALID_DEVICE);
 }
 
+TEST(each_device_has_its_own_variables)
+{
+    cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 2, 0};
+    cl_device_id parts[2];
+    assert_success(clCreateSubDevices(device, equally, 2, parts, NULL));
+    cl_context own = clCreateContext(NULL, 2, parts, NULL, NULL, NULL);
+    const char *source = "global int runs; kernel void k(global int *p) { *p = ++runs; }";
+    cl_program program = clCreateProgramWithSource(own, 1, &source, NULL, NULL);
+    assert_success(clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(run_on(own, parts[i % 2], kernel), 1 + i / 2);
+    assert_success(clReleaseKernel(kernel) || clReleaseProgram(program) || clReleaseContext(own) ||
+                   clReleaseDevice(parts[0]) || clReleaseDevice(parts[1]));
+}
+
 struct sum {
     int more;
     int *total;
@@ -89,6 +105,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_must_be_parts_of_the_whole),
         cmocka_unit_test(each_device_runs_its_own_build),
+        cmocka_unit_test(each_device_has_its_own_variables),
         cmocka_unit_test(a_native_kernel_gets_a_copy_with_addresses_for_buffers),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);

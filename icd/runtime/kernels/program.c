@@ -119,7 +119,7 @@ static void replace_build(struct program *program, cl_uint place, struct build *
     build_drop(replaced);
 }
 
-/* Each device has a binary of its own. From any other input, one build serves them all. */
+/* Each device has a binary and global variables of its own. Else one build serves them all. */
 enum build_result program_build(struct program *program, struct build_order order,
                                 struct device_list devices, cl_uint *place)
 {
@@ -135,8 +135,8 @@ enum build_result program_build(struct program *program, struct build_order orde
         if (own->is_left_out || !device_list_has(devices, context, i))
             continue;
         order.text = is_binary ? own->build->unit : program->text;
-        build =
-            build && !is_binary ? build_hold(build) : build_and_construct(context, &order, &result);
+        bool is_shared = build && !is_binary && !build->global_bytes;
+        build = is_shared ? build_hold(build) : build_and_construct(context, &order, &result);
         if (build && result != BUILD_DONE && is_binary)
             build->type = own->build->type;
         if (build)
