@@ -195,6 +195,20 @@ a = zeros(4)
 launch(parent("kernel void k(global int *p) { ENQUEUE(^{ p[get_global_id(0) + 1] = 1; }); }"), 1, a)
 """, "write", "buffer 'p'")
 
+    def test_the_times_of_a_child_need_two_words(self):
+        script = CHILDREN + """
+a = zeros(%d)
+launch(parent('''kernel void k(global ulong *p) {
+    clk_event_t child;
+    ENQUEUE(0, NULL, &child, ^{});
+    capture_event_profiling_info(child, CLK_PROFILING_COMMAND_EXEC_TIME, p);
+    release_event(child);
+}'''), 1, a)
+assert words_of(a)[0]
+"""
+        self.expect_nothing(script % 4)
+        self.expect(script % 2, "out of bounds", "offset 8 of buffer 'p'")
+
     def test_a_child_reads_the_image_and_the_text_of_its_parent(self):
         self.expect_nothing(CHILDREN + """
 a, image = zeros(4), cl.image_from_array(context, np.full((4, 4), 5, np.int32))

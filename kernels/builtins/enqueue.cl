@@ -163,6 +163,12 @@ DEFINE(void, retain_event, (clk_event_t event), insist(ASK_RETAIN, event, 0))
 DEFINE(void, release_event, (clk_event_t event), insist(ASK_RELEASE, event, 0))
 DEFINE(void, set_user_event_status, (clk_event_t event, int status),
        insist(ASK_SET_STATUS, event, status))
-DEFINE(void, capture_event_profiling_info,
-       (clk_event_t event, clk_profiling_info name, global void *times), (void)name,
-       insist(ASK_CAPTURE_TIMES, event, (long)times))
+
+/* The checkers do not see the runtime write the times, but they see these stores. */
+OVERLOAD void capture_event_profiling_info(clk_event_t event, clk_profiling_info name,
+                                           global void *times)
+{
+    (void)name;
+    ((global ulong *)times)[0] = ((global ulong *)times)[1] = 0;
+    insist(ASK_CAPTURE_TIMES, event, (long)times);
+}
