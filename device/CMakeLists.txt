@@ -3,7 +3,7 @@ find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(CJSON_LIBRARY cjson REQUIRED)
 
-sources_in(device_sources . base check check/search core engines engines/interpreter engines/vector host model options
+sources_in(device_sources . base check check/search core debug engines engines/interpreter engines/vector host model options
            progress report)
 add_library(heddle_device STATIC ${device_sources})
 target_link_libraries(heddle_device PUBLIC heddle_ir ${SLEEF_LIBRARY} ${XXHASH_LIBRARY}

@@ -2,6 +2,7 @@
 #include "device/device.h"
 
 #include "device/check/search/explore.h"
+#include "device/debug/debug.h"
 #include "device/engines/interpreter/interpreter.h"
 #include "device/engines/print.h"
 #include "device/engines/vector/vector.h"
@@ -48,7 +49,7 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     variant->instruction_set = options->instruction_set;
     variant->named_barriers = device->limits.named_barriers;
     variant->skipped_passes = options->skip_passes;
-    variant->interruptible = options->timeout > 0;
+    variant->interruptible = options->timeout > 0 || options->debug;
     variant->vector =
         options->engine == ENGINE_VECTOR && !*observers && options->scheduler == POLICY_SWITCHING;
     variant->faithful = false;
@@ -76,6 +77,30 @@ static enum launch_result run_to_end(void *context, struct launch *launch)
     return launch->engine->end_launch ? launch->engine->end_launch(launch) : launch->result;
 }
 
+static bool try_screen(void *context, struct launch *launch)
+{
+    const struct kernel_code *code = launch->request->code;
+    return launch->request->screening_code &&
+           !(code->variant.interleaved && has_schedules(launch)) &&
+           screen_launch(&((struct device *)context)->screens, launch, run_screen, context);
+}
+
+static enum launch_result run_once(void *context, struct launch *launch)
+{
+    struct device *device = context;
+    struct own_schedule schedule;
+    if (launch->request->code->variant.interleaved)
+        launch->schedule = choose_own_schedule(&schedule, launch);
+    device_begin_transfer(device);
+    host_run(&device->host, launch);
+    device_end_transfer(device);
+    printer_finish(launch->printer);
+    enum launch_result result =
+        launch->engine->end_launch ? launch->engine->end_launch(launch) : launch->result;
+    launch->schedule = NULL;
+    return result;
+}
+
 enum launch_result device_run(struct device *device, const struct launch_request *request)
 {
     const struct kernel_code *code = request->code;
@@ -96,12 +121,6 @@ enum launch_result device_run(struct device *device, const struct launch_request
     if (code->variant.faithful && device->options.explore)
         explore_launch(&launch, &(struct trial_runner){run_to_end, device, &device->solitude,
                                                        device->observers.in_trials});
-    struct own_schedule schedule;
-    if (code->variant.interleaved)
-        launch.schedule = choose_own_schedule(&schedule, &launch);
-    if (request->screening_code && !(launch.schedule && has_schedules(&launch)) &&
-        screen_launch(&device->screens, &launch, run_screen, device))
-        return LAUNCH_DONE;
     /* A kernel that is not checked may write anything in its buffers. */
     for (size_t i = 0;
          *device->observers.all && !code->variant.faithful && i < request->object_count; i++) {
@@ -110,11 +129,10 @@ enum launch_result device_run(struct device *device, const struct launch_request
             device_tell(device,
                         (struct memory_event){MEMORY_WRITTEN, object->base, .size = object->size});
     }
-    device_begin_transfer(device);
-    host_run(&device->host, &launch);
-    device_end_transfer(device);
-    printer_finish(&printer);
-    return launch.engine->end_launch ? launch.engine->end_launch(&launch) : launch.result;
+    struct launch_runner runner = {try_screen, run_once, device};
+    if (options_debug(&device->options))
+        return debug_launch(&launch, &runner);
+    return try_screen(device, &launch) ? LAUNCH_DONE : run_with_second_look(&launch, &runner);
 }
 
 void device_tell(const struct device *device, struct memory_event event)

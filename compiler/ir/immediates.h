@@ -88,8 +88,10 @@ enum ir_note {
     IR_NOTE_COPY_WAIT,    /* the number of events that were waited for, and their address */
     IR_NOTE_SAME,         /* enum ir_same; the scope, IR_SCOPE_ITEM for the active lanes; a value */
     IR_NOTE_NUMBER,       /* whether it is a fault, a struct ir_number_note, and the operands */
-    IR_NOTE_LINE,         /* for coverage: the number of this piece of code in its function */
+    IR_NOTE_LINE,         /* the number of this piece of code in its function, and its scope */
     IR_NOTE_BRANCH,       /* for coverage: such a number, the count of arms, and the one taken */
+    IR_NOTE_PLACE,        /* for the debugger: a declaration, and the address of its variable */
+    IR_NOTE_VALUE,        /* such a one, an offset, a count of bytes (0 unsets it) and their bits */
 };
 
 /* An argument that all the work-items of a call must give alike. */

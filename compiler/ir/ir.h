@@ -107,7 +107,40 @@ struct ir_location {
     const struct ir_line *line;
     const char *function;
     const struct ir_location *caller; /* the call that this was inlined at, or NULL */
+    uint32_t scope;                   /* a declaration, in a debug variant; else 0 */
 };
+
+enum ir_declaration_kind {
+    IR_VOID_TYPE,
+    IR_SIGNED_TYPE,
+    IR_UNSIGNED_TYPE,
+    IR_BOOL_TYPE,
+    IR_ENUM_TYPE,
+    IR_FLOAT_TYPE,
+    IR_POINTER_TYPE,   /* `number` is the space */
+    IR_REFERENCE_TYPE, /* the same */
+    IR_ARRAY_TYPE,     /* `number` is the length */
+    IR_VECTOR_TYPE,    /* the same */
+    IR_STRUCT_TYPE,    /* `number` is 1 for a union */
+    IR_ALIAS,
+    IR_MEMBER,     /* `number` is the offset */
+    IR_ENUMERATOR, /* `number` is the value */
+    IR_SCOPE,      /* a function's has no parent */
+    IR_ARGUMENT_NAME,
+    IR_VARIABLE_NAME,
+};
+
+/* A type, scope or name of the source. Declaration 0 is `void`, and the scope of the program. */
+struct ir_declaration {
+    enum ir_declaration_kind kind;
+    const char *name;
+    uint32_t parent; /* the scope or the type that it is part of */
+    uint32_t type;   /* its own, or that of what it holds or points at */
+    uint32_t line;
+    uint64_t size, number;
+};
+
+typedef LIST(struct ir_declaration) ir_declarations;
 
 struct ir_op {
     enum ir_opcode code;
@@ -217,6 +250,7 @@ struct ir_module {
     struct arena *arena;
     struct ir_signature signature;
     ir_variables variables;
+    ir_declarations declarations; /* only in a debug variant */
     LIST(struct ir_line *) lines;
     LIST(struct ir_location *) locations;
     LIST(struct ir_block *) blocks; /* the first is the entry, and has no predecessor */

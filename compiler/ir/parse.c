@@ -360,6 +360,8 @@ static void parse_location(struct scanner *scanner, struct ir_module *module, ui
         scan_expect(scanner, '@');
         location->caller = module->locations.items[scan_below(scanner, location->id)];
     }
+    if (scan_word(scanner, "scope"))
+        location->scope = scan_below(scanner, module->declarations.count);
     LIST_PUSH(scanner->arena, module->locations, location);
 }
 
@@ -411,6 +413,11 @@ static void parse_module(struct parser *parser)
         scan_fail(scanner, "expected 'kernel'");
     parse_signature(scanner, &module->signature);
     parse_variables(scanner, &module->variables);
+    while (scan_next_line(scanner) && scan_word(scanner, "declaration")) {
+        struct ir_declaration declaration = {0};
+        parse_record(scanner, ir_declaration_properties, &declaration);
+        LIST_PUSH(scanner->arena, module->declarations, declaration);
+    }
     if (scan_word(scanner, "layout"))
         parse_record(scanner, ir_layout_properties, module);
     while (scan_next_line(scanner)) {

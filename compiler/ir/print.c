@@ -300,6 +300,8 @@ static void print_sources(FILE *out, const struct ir_module *module)
             fprintf(out, " line %u", (*location)->line->id);
         if ((*location)->caller)
             fprintf(out, " from @%u", (*location)->caller->id);
+        if ((*location)->scope)
+            fprintf(out, " scope %u", (*location)->scope);
         putc('\n', out);
     }
 }
@@ -309,6 +311,8 @@ void ir_print(FILE *out, const struct ir_module *module)
     flockfile(out);
     print_signature(out, &module->signature);
     print_variables(out, &module->variables);
+    LIST_EACH (declaration, module->declarations)
+        print_record(out, "declaration", ir_declaration_properties, declaration);
     if (module->width || module->local_bytes || module->private_bytes)
         print_record(out, "layout", ir_layout_properties, module);
     LIST_EACH (block, module->blocks)

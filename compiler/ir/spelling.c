@@ -12,6 +12,9 @@ const struct ir_words ir_flag_words = WORDS("volatile", "copy", "not_negative", 
 
 static const struct ir_words parameter_kinds =
     WORDS("scalar", "bytes", "buffer", "local", "image", "sampler");
+static const struct ir_words declaration_kinds =
+    WORDS("void", "signed", "unsigned", "bool", "enum", "float", "pointer", "reference", "array",
+          "vector", "struct", "alias", "member", "enumerator", "scope", "argument", "variable");
 static const struct ir_words relations =
     WORDS("never", "eq", "gt", "ge", "lt", "le", "ne", "ordered", "nan", "eq_or_nan", "gt_or_nan",
           "ge_or_nan", "lt_or_nan", "le_or_nan", "ne_or_nan", "always", NULL, "seq", "sgt", "sge",
@@ -115,6 +118,17 @@ const struct ir_property ir_relocation_properties[] = {
     PROPERTY(ir_relocation, offset, PROPERTY_64),
     PROPERTY(ir_relocation, target, PROPERTY_32),
     PROPERTY(ir_relocation, addend, PROPERTY_64),
+    {0},
+};
+
+const struct ir_property ir_declaration_properties[] = {
+    NAMED(ir_declaration, kind, PROPERTY_WORD, &declaration_kinds),
+    PROPERTY(ir_declaration, name, PROPERTY_TEXT),
+    PROPERTY(ir_declaration, parent, PROPERTY_32),
+    PROPERTY(ir_declaration, type, PROPERTY_32),
+    PROPERTY(ir_declaration, line, PROPERTY_32),
+    PROPERTY(ir_declaration, size, PROPERTY_64),
+    PROPERTY(ir_declaration, number, PROPERTY_64),
     {0},
 };
 

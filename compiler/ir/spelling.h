@@ -51,7 +51,8 @@ struct ir_property {
 
 /* Each list ends with a NULL key. */
 extern const struct ir_property ir_signature_properties[], ir_parameter_properties[],
-    ir_variable_properties[], ir_relocation_properties[], ir_layout_properties[];
+    ir_variable_properties[], ir_relocation_properties[], ir_declaration_properties[],
+    ir_layout_properties[];
 
 /* Gives this thread the C locale, so that a float has a decimal point. Hand the result to
  * uselocale afterwards. */

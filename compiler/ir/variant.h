@@ -32,13 +32,14 @@ struct variant {
     uint32_t named_barriers; /* of a work-group */
     uint32_t skipped_passes; /* a bit for each OPTIONAL row of passes.def */
     enum screening screening;
-    bool one_row;       /* with any size: the local size is 1 in dimensions 1 and 2 */
-    bool has_offset;    /* the global offset may be other than zero */
-    bool large;         /* a global ID or the size of a reachable object may pass VARIANT_LARGE */
-    bool faithful;      /* every access and unwritten value stays as in the source, for checks */
-    bool notes_numbers; /* in a faithful variant: for --check=numbers */
-    bool notes_lines;   /* for coverage */
-    bool interleaved;   /* the interpreter may hold lanes back wherever others could tell */
-    bool interruptible; /* every loop looks for an interrupt */
-    bool vector;        /* for the vector engine, not the interpreter */
+    bool one_row;         /* with any size: the local size is 1 in dimensions 1 and 2 */
+    bool has_offset;      /* the global offset may be other than zero */
+    bool large;           /* a global ID or the size of a reachable object may pass VARIANT_LARGE */
+    bool faithful;        /* every access and unwritten value stays as in the source, for checks */
+    bool notes_numbers;   /* in a faithful variant: for --check=numbers */
+    bool notes_lines;     /* for coverage and the debugger */
+    bool notes_variables; /* a debug variant, which is faithful and notes lines too */
+    bool interleaved;     /* the interpreter may hold lanes back wherever others could tell */
+    bool interruptible;   /* every loop looks for an interrupt */
+    bool vector;          /* for the vector engine, not the interpreter */
 };

@@ -89,7 +89,7 @@ static const struct ir_location *location_in_call(struct inliner *inliner,
         const struct ir_location *caller = location_in_call(inliner, location->caller);
         struct ir_location *copy = ARENA_NEW(module->arena, struct ir_location, 1);
         *copy = (struct ir_location){module->locations.count, location->line, location->function,
-                                     caller};
+                                     caller, .scope = location->scope};
         LIST_PUSH(module->arena, module->locations, copy);
         *moved = (struct moved_location){inliner->call, copy};
     }

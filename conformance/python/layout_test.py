@@ -10,7 +10,7 @@ from conformance.harness.paths import ROOT
 # Each folder may include those before it in its list.
 LAYERS = {
     "": "kernels compiler device icd",
-    "device": "base options report core progress engines host model check",
+    "device": "base options report core progress engines host model check debug",
     "compiler": "base ir target passes llvm codegen front",
     "compiler/front": "common source calls optimize import",
     "icd": "runtime api launcher",

@@ -10,6 +10,11 @@ static inline uint64_t range_items(const struct range *range)
     return range->global_size[0] * range->global_size[1] * range->global_size[2];
 }
 
+static inline uint64_t range_group_index(const struct range *range, const uint64_t id[3])
+{
+    return id[0] + range->group_count[0] * (id[1] + range->group_count[1] * id[2]);
+}
+
 /* Whether the last work-group of some dimension is smaller than the others. */
 static inline bool range_has_remainder(const struct range *range)
 {
@@ -82,6 +87,9 @@ struct launch_request {
     /* Carries out an ask op for one work-item, on any thread. Reading `details` may fault. */
     uint64_t (*answer)(const struct launch_request *request, uint64_t question,
                        const void *details);
+    /* The same variant with notes of its lines and variables. NULL if it cannot be compiled. */
+    const struct kernel_code *(*debug_code)(const struct launch_request *request);
+    struct debug_run *debug_run; /* the debugger's, in its own copy of the request */
     /* Whether the host has any byte of the range mapped just now. */
     bool (*is_mapped)(const void *start, size_t size);
     /* Unless it is NULL, a checked launch ends by telling this what it has touched. Without rivals,
@@ -93,6 +101,22 @@ struct launch_request {
     const void *host;
     bool host_is_waiting; /* set only for a search: so it takes no part in the launch's atomics */
 };
+
+/* Gives the request another variant of its kernel, which may have more local variables. `arguments`
+ * has room for all of them. */
+static inline void request_use_code(struct launch_request *request, const struct kernel_code *code,
+                                    uint64_t *arguments)
+{
+    const struct ir_signature *signature = &code->module->signature;
+    uint64_t shift = round_up(code->module->local_bytes, FRAME_ALIGNMENT) -
+                     round_up(request->code->module->local_bytes, FRAME_ALIGNMENT);
+    for (uint32_t i = 0; i < signature->parameters.count; i++)
+        arguments[i] = request->arguments[i] +
+                       (signature->parameters.items[i].kind == IR_PARAMETER_LOCAL ? shift : 0);
+    request->local_bytes = round_up(request->local_bytes, FRAME_ALIGNMENT) + shift;
+    request->arguments = arguments;
+    request->code = code;
+}
 
 enum launch_result {
     LAUNCH_DONE,

@@ -119,12 +119,10 @@ void report_actor(struct report *report, const struct check *check, const struct
 {
     const struct range *range = &check->request->range;
     struct work_item_name name = report_work_item(range, actor.group, actor.item);
-    const struct report_note *before = report->last_note;
     report_note(report, location_near(op), "%s by work-item %s of work-group %s, global ID %s",
                 action, report_id(report, range, name.local_id),
                 report_id(report, range, name.group_id), report_id(report, range, name.global_id));
-    if (report->last_note != before)
-        report->last_note->work_item = arena_copy(&report->arena, &name, sizeof(name));
+    report_note_work_item(report, name);
 }
 
 const char *report_object(struct report *report, const struct checked_object *object)

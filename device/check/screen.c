@@ -268,19 +268,6 @@ static bool run_alone(struct screens *screens, struct screen *screen, struct lau
     return is_clean;
 }
 
-/* The two variants may lay their local variables out differently. */
-static uint64_t place_local_arguments(const struct screen *screen, uint64_t *arguments)
-{
-    const struct launch_request *request = screen->request;
-    const struct ir_signature *signature = &screen->code->module->signature;
-    uint64_t shift = round_up(screen->code->module->local_bytes, FRAME_ALIGNMENT) -
-                     round_up(request->code->module->local_bytes, FRAME_ALIGNMENT);
-    for (uint32_t i = 0; i < signature->parameters.count; i++)
-        arguments[i] = request->arguments[i] +
-                       (signature->parameters.items[i].kind == IR_PARAMETER_LOCAL ? shift : 0);
-    return round_up(request->local_bytes, FRAME_ALIGNMENT) + shift;
-}
-
 bool screen_launch(struct screens *screens, const struct launch *checked,
                    void (*run)(void *context, struct launch *launch), void *context)
 {
@@ -301,9 +288,7 @@ bool screen_launch(struct screens *screens, const struct launch *checked,
 
     uint64_t arguments[IR_GUARDED_OBJECTS];
     struct launch_request request = *given;
-    request.code = screen.code;
-    request.arguments = arguments;
-    request.local_bytes = place_local_arguments(&screen, arguments);
+    request_use_code(&request, screen.code, arguments);
     screen.cells.hooks.sizes = screen.sizes;
     screen.cells.hooks.width = screen.code->module->width;
     struct launch launch = *checked;

@@ -249,4 +249,6 @@ void printer_finish(struct printer *printer)
     if (printer->length)
         write_out(printer->text, printer->length);
     free(printer->text);
+    printer->text = NULL;
+    printer->length = 0;
 }

@@ -21,4 +21,5 @@ struct printer {
 
 /* Returns 0, or -1 if the call is wrong or memory runs out. */
 int32_t printer_print(struct printer *printer, const char *format, const void *arguments);
+/* Writes what it has, and is then empty. */
 void printer_finish(struct printer *printer);

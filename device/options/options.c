@@ -254,6 +254,10 @@ void options_read(struct options *options)
     model_read(options);
     suppressions_read(options);
     read_search(options);
+    if (options->commands && !options->debug)
+        options->debug = DEBUG_PROMPT;
+    if (options->debug)
+        options->timeout = 0; /* the user takes time, and can interrupt */
 }
 
 bool kernel_is_checked(const struct options *options, const char *name)

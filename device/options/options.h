@@ -38,6 +38,7 @@ enum {
 };
 enum { LOG_TEXT, LOG_JSON };
 enum { MODEL_STRONG, MODEL_WEAK };
+enum { DEBUG_OFF, DEBUG_PROMPT, DEBUG_DAP };
 
 /* Of a NUMBER whose flag alone stands for a word. */
 #define OPTION_AUTOMATIC UINT64_MAX
@@ -83,6 +84,11 @@ bool kernel_is_checked(const struct options *options, const char *name);
 
 /* Whether work-items run under a schedule that may hold them back. */
 bool options_interleave(const struct options *options);
+
+static inline bool options_debug(const struct options *options)
+{
+    return options->debug || options->prints.count;
+}
 
 /* The table itself, for the launcher. */
 

@@ -48,6 +48,13 @@ static const char *group_name(struct story *story)
     return report_id(&story->report, &story->launch->request->range, story->group->place.id);
 }
 
+static void name_first(struct story *story, const struct item_set *items)
+{
+    report_note_work_item(&story->report,
+                          report_work_item(&story->launch->request->range,
+                                           story->group->place.index, item_set_next(items, 0)));
+}
+
 /* "work-item 3 waits", "work-items 3-4 wait" */
 static const char *items_do(struct story *story, const struct item_set *items, const char *verb)
 {
@@ -55,17 +62,22 @@ static const char *items_do(struct story *story, const struct item_set *items, c
                          item_set_count(items) == 1 ? "s" : "");
 }
 
-/* The op that a work-item is held up at, or else the one that it runs next. */
-static const struct ir_op *op_of(const struct story *story, uint32_t item)
+const struct ir_op *op_of_item(const struct ir_module *module, const struct scheduler *scheduler,
+                               uint32_t item)
 {
-    const struct divergence_table *table = &story->group->scheduler.table;
+    const struct divergence_table *table = &scheduler->table;
     uint32_t next = table_find(table, item);
     if (next == NOWHERE)
         return NULL;
-    const struct ir_op *op = story->launch->module->ops[next];
+    const struct ir_op *op = module->ops[next];
     bool is_held_up =
         op->previous && ir_is_stall_point(op->previous) && !item_set_has(&table->ready, item);
     return is_held_up && op->previous->code != IR_PAUSE ? op->previous : op;
+}
+
+static const struct ir_op *op_of(const struct story *story, uint32_t item)
+{
+    return op_of_item(story->launch->module, &story->group->scheduler, item);
 }
 
 static const struct ir_location *location_of(const struct story *story, uint32_t item)
@@ -87,15 +99,19 @@ static const struct barrier *as_written(const struct gateway *gateway, const str
     return inner;
 }
 
-static const struct barrier *barrier_of(const struct story *story, uint32_t item)
+const struct barrier *barrier_of_item(const struct gateway *gateway, uint32_t item)
 {
-    const struct gateway *gateway = &story->group->scheduler.gateway;
     for (uint32_t i = 0; i < gateway->barrier_count; i++) {
         const struct barrier *barrier = &gateway->barriers[i];
         if (item_set_has(&barrier->waiting, item) || item_set_has(&barrier->held, item))
             return as_written(gateway, barrier);
     }
     return NULL;
+}
+
+static const struct barrier *barrier_of(const struct story *story, uint32_t item)
+{
+    return barrier_of_item(&story->group->scheduler.gateway, item);
 }
 
 /* Removes from `items` all that wait on one line for the barrier of `first`, or stand at its op. */
@@ -170,6 +186,7 @@ static void tell_of_endless_loop(struct story *story, const struct item_set *ite
 {
     report_note(&story->report, location_near(turn), "%s in a loop that nothing can end",
                 items_do(story, items, "spin"));
+    name_first(story, items);
     report_note(&story->report, NULL,
                 "  to see what others write, it must use an atomic function or a volatile pointer");
 }
@@ -233,6 +250,8 @@ static void tell_of_company(struct story *story, const struct item_set *company,
     else
         report_note(report, location_of(story, first), "%s here",
                     items_do(story, company, "stand"));
+    if (report->last_note && report->last_note->location)
+        name_first(story, company);
 }
 
 static void tell_of_group(struct story *story)
@@ -367,8 +386,7 @@ void fail_at_trap(struct launch *launch, const struct work_group *group, const s
                 report_lanes(report, lanes), group_name(&story),
                 lanes.mask & (lanes.mask - 1) ? "the first with " : "",
                 report_id(report, range, first.global_id));
-    if (report->last_note)
-        report->last_note->work_item = arena_copy(&report->arena, &first, sizeof(first));
+    report_note_work_item(report, first);
     report_send(report);
 }
 
@@ -453,6 +471,7 @@ static void report_misuse(const struct launch *launch, const struct work_group *
     report_note(report, location_of(&story, item_set_next(&misuse->items, 0)),
                 "called by %s of work-group %s", report_items(report, &misuse->items),
                 group_name(&story));
+    name_first(&story, &misuse->items);
 
     const struct barrier *barrier =
         misuse->kind == MISUSE_ID_OUT_OF_RANGE ? NULL : gateway_barrier(gateway, misuse->barrier);
@@ -486,9 +505,14 @@ void report_fault(const struct launch *launch, struct running running, const str
     else
         report_summary(&report, "work-group %s used an invalid address", group);
 
-    if (running.op)
+    if (running.op) {
+        const struct range *range = &launch->request->range;
         report_note(&report, location_near(running.op), "accessed by %s",
                     report_lanes(&report, running.lanes));
+        report_note_work_item(
+            &report, report_work_item(range, range_group_index(range, running.group_id),
+                                      running.lanes.base + __builtin_ctzll(running.lanes.mask)));
+    }
     struct group_place place = {.local_memory = running.local_memory};
     struct found_object object = find_object(launch, &place, address);
     if (fault->has_address && address < NEAR_NULL)

@@ -23,5 +23,12 @@ void fail_at_trap(struct launch *launch, const struct work_group *group, const s
 /* The work-group's scheduler has refused a call: a misuse, a missed shuffle, or no memory. */
 void fail_at_refusal(struct launch *launch, const struct work_group *group);
 
+/* The op that a work-item is held up at, or else the one that it runs next. NULL if it is running
+ * or has returned. */
+const struct ir_op *op_of_item(const struct ir_module *module, const struct scheduler *scheduler,
+                               uint32_t item);
+/* The barrier that it waits on, as the user wrote it, or NULL. */
+const struct barrier *barrier_of_item(const struct gateway *gateway, uint32_t item);
+
 /* "named barrier 3", "the work-group barrier" */
 const char *report_barrier(struct report *report, struct barrier_id id);

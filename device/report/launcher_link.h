@@ -18,6 +18,7 @@ enum launcher_request {
     LAUNCHER_ADD_PROFILE,
     LAUNCHER_NOTE_MATCH, /* of a pattern of --check-kernel */
     LAUNCHER_ADD_TALLY,
+    LAUNCHER_LEND_DEBUGGER, /* a socket for device/debug/protocol.h */
 };
 
 enum launcher_answer {

@@ -48,6 +48,12 @@ void report_note(struct report *report, const struct ir_location *location, cons
     report->last_note = note;
 }
 
+void report_note_work_item(struct report *report, struct work_item_name name)
+{
+    if (report->last_note && !report->last_note->work_item)
+        report->last_note->work_item = arena_copy(&report->arena, &name, sizeof(name));
+}
+
 /* Removes the evenly spaced run that starts at `first` from the set, and spells it. */
 static const char *take_range(struct report *report, struct item_set *items, uint32_t first)
 {
@@ -196,6 +202,8 @@ void report_write_text(FILE *out, struct report *report, bool coloured)
     fputc('\n', out);
     for (const struct report_note *note = report->notes; note; note = note->next) {
         write_at(out, &colours, note->location, note->text);
+        if (note->values)
+            write_at(out, &colours, NULL, report_phrase(report, "     | with %s", note->values));
         for (const struct ir_location *at = note->location; at && at->caller; at = at->caller)
             write_at(out, &colours, at->caller,
                      report_phrase(report, "in this call of %s",

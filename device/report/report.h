@@ -25,6 +25,7 @@ struct report_note {
     const char *text;
     struct report_note *next;
     const struct work_item_name *work_item; /* that the text speaks of, for tools; may be NULL */
+    const char *values;                     /* of its variables on that line; may be NULL */
 };
 
 struct report {
@@ -54,6 +55,9 @@ void report_summary(struct report *report, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void report_note(struct report *report, const struct ir_location *location, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Says which work-item the last note speaks of. */
+void report_note_work_item(struct report *report, struct work_item_name name);
 
 /* Writes it to the log in one piece, tells the launcher, and frees it. */
 void report_send(struct report *report);

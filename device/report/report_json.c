@@ -24,6 +24,7 @@ static void add_id(cJSON *object, const char *key, const uint64_t id[3])
 static void add_note(cJSON *object, const struct report_note *note)
 {
     json_add_text(object, "text", note->text);
+    json_add_text(object, "values", note->values);
     if (note->work_item) {
         add_id(object, "global_id", note->work_item->global_id);
         add_id(object, "local_id", note->work_item->local_id);

@@ -169,7 +169,9 @@ static cl_int answer_from_limits(struct query query, cl_device_info name)
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
         return answer_c_versions(query);
     case CL_DRIVER_VERSION:
-        return answer_string(query, HEDDLE_VERSION);
+        /* Programs key their own caches on it, and a binary from another run has no variables. */
+        return answer_string(query, options_debug(platform_options()) ? HEDDLE_VERSION " debug"
+                                                                      : HEDDLE_VERSION);
     case CL_DRIVER_UUID_KHR:
         return answer_bytes(query, (char[CL_UUID_SIZE_KHR]){"Heddle " HEDDLE_VERSION},
                             CL_UUID_SIZE_KHR);

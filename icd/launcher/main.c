@@ -1,7 +1,7 @@
 /* The heddle command: turns flags into HEDDLE_* variables, makes Heddle the only platform, and runs
  * a program or a kernel file. */
-#include "device/report/report.h"
-#include "icd/launcher/launcher.h"
+#include "device/debug/run.h"
+#include "icd/launcher/debugger.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -23,11 +23,13 @@ struct command {
 void quit(int status, const char *format, ...)
 {
     va_list arguments;
+    char *reason;
     va_start(arguments, format);
-    fputs("heddle: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    if (vasprintf(&reason, format, arguments) < 0)
+        reason = "out of memory";
     va_end(arguments);
+    fprintf(stderr, "heddle: %s\n", reason);
+    editor_refuse_launch(reason);
     exit(status);
 }
 
@@ -211,17 +213,39 @@ static _Noreturn void run_program(const struct command *command)
          command->operands[0], strerror(errno));
 }
 
+/* The editor's request may add options, and name the program. */
+static void read_editor_command(struct command *command)
+{
+    char **words = editor_await_launch();
+    struct command before = *command;
+    int count = 0;
+    while (words[count])
+        count++;
+    optind = 1;
+    command->operand_count = 0;
+    read_command(command, count, words);
+    if (!command->operand_count) {
+        command->operands = before.operands;
+        command->operand_count = before.operand_count;
+    }
+}
+
 int main(int count, char **words)
 {
     static struct command command;
     read_command(&command, count, words);
     if (answer_question(command.own_flags))
         return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (!strcmp(getenv("HEDDLE_DEBUG") ?: "", "dap"))
+        read_editor_command(&command);
     static struct options options;
     options_read(&options);
     report_log_open(&options);
     if (*options.error)
         quit(EXIT_USAGE, "%s", options.error);
+    static struct inquiry inquiry;
+    if (!check_prints(&inquiry, &options))
+        quit(EXIT_USAGE, "--print: %s", inquiry.reason);
     if (command.own_flags[FLAG_PRINT_CORE]) {
         description_print(stdout, &options.model);
         return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;

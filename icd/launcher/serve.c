@@ -5,7 +5,7 @@
 #include "device/report/kernel_filter.h"
 #include "device/report/launcher_link.h"
 #include "device/report/tally.h"
-#include "icd/launcher/launcher.h"
+#include "icd/launcher/debugger.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,6 +80,8 @@ static enum launcher_answer decide(enum launcher_request request, struct bytes d
             return LAUNCHER_ABSENT;
         *lent = trace_store;
         return LAUNCHER_AGREES;
+    case LAUNCHER_LEND_DEBUGGER:
+        return (*lent = debugger_add_link()) < 0 ? LAUNCHER_ABSENT : LAUNCHER_AGREES;
     case LAUNCHER_ADD_PROFILE:
         return profile_add_record(details);
     case LAUNCHER_ADD_TALLY:
@@ -131,6 +133,8 @@ static void *serve_link(void *argument)
         enum launcher_answer answer =
             decide(question.request, (struct bytes){details, question.detail_bytes}, &lent);
         send_answer(link, answer, lent);
+        if (question.request == LAUNCHER_LEND_DEBUGGER && lent >= 0)
+            close(lent);
         pthread_mutex_unlock(&lock);
     }
     free(details);

@@ -1,6 +1,6 @@
 /* Stands between the caller and the program, so that a report can change the exit status while
  * signals and every other status pass through as if the launcher were not there. */
-#include "icd/launcher/launcher.h"
+#include "icd/launcher/debugger.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,6 +29,8 @@ static int wait_and_relay(pid_t child, const sigset_t *relayed)
         int status, number = sigwaitinfo(relayed, &info);
         if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child)
             return status;
+        if (number == SIGINT && debugger_interrupt())
+            continue;
         /* What the terminal sends has reached the child already, with its process group. */
         if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != child)
             kill(child, number);
@@ -50,6 +52,7 @@ static _Noreturn void die_by(int number)
 void continue_as_supervised_child(const struct options *options)
 {
     prepare_to_serve(options);
+    debugger_prepare(options);
     sigset_t relayed = relayed_signals(), inherited_mask;
     sigprocmask(SIG_BLOCK, &relayed, &inherited_mask);
     sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
@@ -62,14 +65,18 @@ void continue_as_supervised_child(const struct options *options)
         if (getppid() != parent || !become_served())
             _exit(EXIT_CANNOT_RUN);
         signal(SIGCHLD, inherited_action);
+        debugger_enter_child();
         sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
         return;
     }
 
     start_serving();
+    debugger_start(child);
     int status = wait_and_relay(child, &relayed);
-    bool is_clean = finish_serving();
-    if (WIFSIGNALED(status))
+    bool is_clean = finish_serving(), is_killed = WIFSIGNALED(status) && !debugger_has_quit();
+    int exit_status = is_killed ? 128 + WTERMSIG(status) : WEXITSTATUS(status) ?: !is_clean;
+    debugger_finish(exit_status);
+    if (is_killed)
         die_by(WTERMSIG(status));
-    _exit(WEXITSTATUS(status) ? WEXITSTATUS(status) : !is_clean);
+    _exit(exit_status);
 }

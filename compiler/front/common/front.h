@@ -26,6 +26,9 @@ struct front {
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
     char *diagnostic; /* LLVM's first error */
+
+    ir_declarations declarations;
+    struct map declaration_places;
 };
 
 void add_to_log(struct front *front, const char *text);

@@ -30,6 +30,7 @@ struct build_job {
     const char *extensions; /* the device's extensions and OpenCL C features, between spaces */
     uint32_t named_barrier_count;
     uint32_t device_version; /* as __OPENCL_VERSION__ gives it */
+    bool keeps_variables;    /* in the debug information of a source */
 
     const char *log;                    /* out: never NULL */
     LIST(const char *) files_read;      /* out: files that the source included, for the cache */

@@ -363,6 +363,7 @@ struct ir_module *import_kernel(struct front *front, struct bytes unit, const ch
         import_parameter(&importer, kernel->value, i);
     import_code(&importer, graph, kernel, kernel->traits & UNUSUAL && variant != &any_launch);
     read_initial_values(&importer.variables);
+    module->declarations = front->declarations;
     tidy_module(&importer);
     return module;
 }

@@ -1,6 +1,7 @@
 /* Debug locations as lines and chains of inlined calls. A line's text comes from the source that
  * clang embeds in the unit. SPIR-V has only paths: its text is read from those files, and the calls
  * inside libraries' headers are left out, so that a chain starts at the user's own line. */
+#include "compiler/front/common/declarations.h"
 #include "compiler/front/import/importer.h"
 
 #include <limits.h>
@@ -168,11 +169,13 @@ static const struct ir_location *make_location(struct importer *importer, LLVMMe
     if (caller && !caller->caller && caller->function == function)
         caller = NULL;
     const struct ir_line *line = line_of(importer, file, number);
-    struct map_key key = {(uintptr_t)function,
+    uint32_t declared =
+        importer->variant->notes_variables ? declaration_of(importer->front, scope) : 0;
+    struct map_key key = {declared ?: (uintptr_t)function,
                           (uint64_t)(caller ? caller->id + 1 : 0) << 32 | line->id};
     if (!(location = map_find(&importer->locations, key))) {
         location = ARENA_NEW(module->arena, struct ir_location, 1);
-        *location = (struct ir_location){module->locations.count, line, function, caller};
+        *location = (struct ir_location){module->locations.count, line, function, caller, declared};
         LIST_PUSH(module->arena, module->locations, location);
         map_insert(importer->front->scratch, &importer->locations, key, location);
     }

@@ -1,7 +1,10 @@
 /* Notes for the checkers, of what the source says and the imported code would not. */
+#include "compiler/front/common/declarations.h"
 #include "compiler/front/common/llvm.h"
 #include "compiler/front/common/mangling.h"
 #include "compiler/front/optimize/optimize.h"
+
+#include <llvm-c/DebugInfo.h>
 
 enum { MOST_OPERANDS = 5 };
 
@@ -113,9 +116,20 @@ static bool is_choice(LLVMValueRef instruction)
            is_kind(LLVMTypeOf(LLVMGetOperand(instruction, 0)), LLVMIntegerTypeKind);
 }
 
-/* A jump that follows other code takes the line of a brace or of its loop, and says nothing new. */
-void note_lines(struct front *front, LLVMValueRef function)
+/* Clang's kernel only calls a function with the kernel's code. */
+static bool is_stub(LLVMValueRef function)
 {
+    EACH_IN_BLOCK (instruction, LLVMGetEntryBasicBlock(function))
+        if (is_kernel(function) && callee_of(instruction) &&
+            strstr(name_of(callee_of(instruction)), "__clang_ocl_kern_imp_"))
+            return true;
+    return false;
+}
+
+/* A jump that follows other code takes the line of a brace or of its loop, and says nothing new. */
+void note_lines(struct front *front, LLVMValueRef function, bool with_scopes)
+{
+    with_scopes &= !is_stub(function);
     uint64_t number = 0;
     unsigned last_line = 0;
     EACH_INSTRUCTION (instruction, function) {
@@ -123,7 +137,12 @@ void note_lines(struct front *front, LLVMValueRef function)
         build_before(front, instruction);
         if (line && line != last_line && !LLVMIsAAllocaInst(instruction) &&
             !(LLVMIsABranchInst(instruction) && last_line && !is_choice(instruction))) {
-            build_note(front, IR_NOTE_LINE, (LLVMValueRef[]){long_constant(front, number++)}, 1);
+            LLVMMetadataRef scope = LLVMDILocationGetScope(LLVMInstructionGetDebugLoc(instruction));
+            build_note(front, IR_NOTE_LINE,
+                       (LLVMValueRef[]){
+                           long_constant(front, number++),
+                           long_constant(front, with_scopes ? declaration_of(front, scope) : 0)},
+                       2);
             last_line = line;
         }
         if (line && is_choice(instruction))

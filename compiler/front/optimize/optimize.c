@@ -186,6 +186,8 @@ static void prepare_module(struct call_graph *graph, struct function *kernel,
         if (function->is_kept)
             prepare_kept(front, function);
     }
+    if (variant->notes_variables)
+        note_shared_variables(front, kernel->value);
     prepare_kernel(front, kernel);
     define_constants(front);
     EACH_FUNCTION (function, front->module) {

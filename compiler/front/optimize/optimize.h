@@ -35,8 +35,15 @@ void build_note(struct front *front, enum ir_note note, const LLVMValueRef *oper
                 unsigned count);
 void note_unwritten(struct front *front, LLVMValueRef variable);
 void note_subscripts(struct front *front, LLVMValueRef instruction);
-void note_lines(struct front *front, LLVMValueRef function);
+void note_lines(struct front *front, LLVMValueRef function, bool with_scopes);
 void note_numbers(struct call_graph *graph, LLVMValueRef instruction);
+
+/* variable_notes.c. The second is for those in local, constant and global memory. */
+void note_variables(struct front *front, LLVMValueRef function);
+void note_shared_variables(struct front *front, LLVMValueRef kernel);
+
+/* Whether a private variable is used by anything but its own loads and stores. */
+bool has_address_taken(LLVMValueRef variable);
 
 /* Keeps `if (c) { ballot; break; }` inside its loop. It needs clang's order of blocks. */
 void tie_exits_to_loops(struct call_graph *graph, struct function *function);

@@ -123,7 +123,7 @@ static bool is_parameter_slot(LLVMValueRef variable)
     return false;
 }
 
-static bool has_address_taken(LLVMValueRef variable)
+bool has_address_taken(LLVMValueRef variable)
 {
     EACH_USE (use, variable)
         if (address_of(LLVMGetUser(use)) != variable)
@@ -298,7 +298,9 @@ void prepare_function(struct call_graph *graph, struct function *function,
         narrow_vector_accesses(front, function->value);
     }
     if (!built_in && variant->notes_lines)
-        note_lines(front, function->value);
+        note_lines(front, function->value, variant->notes_variables);
+    if (!built_in && variant->notes_variables)
+        note_variables(front, function->value);
     if (!built_in && variant->notes_numbers)
         EACH_INSTRUCTION (instruction, function->value)
             note_numbers(graph, instruction);

@@ -10,8 +10,11 @@ static void add_fixed_arguments(struct tool *clang)
     ADD_ARGUMENTS(clang, "clang-22", "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl",
                   "-finclude-default-header", "-nostdsysteminc", "-cl-kernel-arg-info",
                   "-emit-llvm-bc", "-o", "-", "-disable-free", "-ferror-limit", "50");
-    ADD_ARGUMENTS(clang, "-debug-info-kind=line-tables-only", "-gno-column-info",
-                  "-dwarf-version=5", "-gembed-source", "-fdebug-compilation-dir=.");
+    ADD_ARGUMENTS(clang,
+                  clang->front->job->keeps_variables ? "-debug-info-kind=standalone"
+                                                     : "-debug-info-kind=line-tables-only",
+                  "-gno-column-info", "-dwarf-version=5", "-gembed-source",
+                  "-fdebug-compilation-dir=.");
     /* Unoptimised code, with the bodies of inline functions and with blocks in source order. */
     ADD_ARGUMENTS(clang, "-O1", "-disable-llvm-passes", "-disable-llvm-verifier",
                   "-disable-lifetime-markers", "-funroll-loops");

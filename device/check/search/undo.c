@@ -8,19 +8,19 @@ struct logger {
     struct schedule *schedule;
 };
 
-static void log_bytes(struct search *search, uint64_t address, uint64_t count, bool is_shadow)
+void undo_log(struct undo *undo, struct arena *arena, uint64_t address, uint64_t count,
+              bool is_shadow)
 {
-    struct undo *undo = &search->undo;
     for (uint64_t end = address + count; address < end; address++) {
         uint8_t *start = (uint8_t *)(address - address % UNDO_LINE);
         struct undo_line *line = undo->last;
         if (!line || line->start != start || line->is_shadow != is_shadow)
             line = map_find(&undo->by_address, (struct map_key){(uintptr_t)start, is_shadow});
         if (!line) {
-            line = ARENA_NEW(&search->arena, struct undo_line, 1);
+            line = ARENA_NEW(arena, struct undo_line, 1);
             *line = (struct undo_line){undo->lines, start, .is_shadow = is_shadow};
-            map_insert(&search->arena, &undo->by_address,
-                       (struct map_key){(uintptr_t)start, is_shadow}, line);
+            map_insert(arena, &undo->by_address, (struct map_key){(uintptr_t)start, is_shadow},
+                       line);
             undo->lines = line;
         }
         undo->last = line;
@@ -63,6 +63,7 @@ static uint64_t log_access(void *state, const struct step *step)
 {
     const struct logger *logger = state;
     struct check *check = logger->check;
+    struct search *search = logger->schedule->search;
     uint64_t bytes = ir_access_bytes(step->op);
     EACH_ACCESSED (target, check) {
         const struct checked_object *object = target->object;
@@ -76,11 +77,11 @@ static uint64_t log_access(void *state, const struct step *step)
         if (logger->schedule->meets_host)
             return 0;
         EACH_LANE (lane, ir_access_writes(step->op) ? target->lanes & step->lanes.mask : 0) {
-            log_bytes(logger->schedule->search, operand_values(step, 0)[lane], bytes, false);
+            undo_log(&search->undo, &search->arena, operand_values(step, 0)[lane], bytes, false);
             if (target->valid >> lane & 1 && object && object->written_bits)
-                log_bytes(logger->schedule->search,
-                          (uintptr_t)object->written_bits + check->targets.offsets[lane], bytes,
-                          true);
+                undo_log(&search->undo, &search->arena,
+                         (uintptr_t)object->written_bits + check->targets.offsets[lane], bytes,
+                         true);
         }
     }
     return step->lanes.mask;

@@ -4,6 +4,8 @@
 
 #include "compiler/base/map.h"
 
+#include <stdbool.h>
+
 enum { UNDO_LINE = 64 };
 
 struct undo_line {
@@ -19,6 +21,9 @@ struct undo {
     struct undo_line *lines, *last;
 };
 
+/* Before they are written. Reading them may fault. */
+void undo_log(struct undo *undo, struct arena *arena, uint64_t address, uint64_t count,
+              bool is_shadow);
 void undo_all(const struct undo *undo);
 
 /* Takes memory as it stands for the usual results. */

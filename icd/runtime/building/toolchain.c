@@ -78,6 +78,7 @@ digest toolchain_key(const struct build_job *job, const char *stage)
     digest_add_text(&key, job->options);
     digest_add_text(&key, job->extensions);
     digest_add(&key, &job->named_barrier_count, sizeof(job->named_barrier_count));
+    digest_add(&key, &job->keeps_variables, sizeof(job->keeps_variables));
     return key;
 }
 
@@ -141,6 +142,8 @@ struct build_job toolchain_job(struct arena *arena, const char *options)
         .extensions = platform_compiler_extensions(),
         .named_barrier_count = platform_device()->limits.named_barriers,
         .device_version = 300 + 10 * CL_VERSION_MINOR(platform_version()),
+        .keeps_variables =
+            options_debug(platform_options()) || platform_options()->check & CHECKS_OF_KERNELS,
         .log = "",
     };
 }

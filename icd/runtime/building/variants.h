@@ -45,3 +45,7 @@ const struct kernel_code *variant_at_width(struct built_kernel *kernel,
 void list_lines_of(struct built_kernel *kernel);
 
 void variants_free(struct built_kernel *kernel);
+
+/* For the debugger, from the variant that a launch would use otherwise. NULL if it fails. */
+const struct kernel_code *debug_variant_for(struct built_kernel *kernel,
+                                            const struct kernel_code *usual);

@@ -102,6 +102,11 @@ static bool find_memory(const struct launch_request *request, const void *addres
     return true;
 }
 
+static const struct kernel_code *debug_code(const struct launch_request *request)
+{
+    return debug_variant_for(launch_of(request)->kernel, request->code);
+}
+
 /* Most programs wait for a launch just after they have enqueued it. */
 static bool host_comes_to_wait(const struct context *context)
 {
@@ -389,6 +394,7 @@ struct command *launch_create(const struct kernel *kernel, struct built_kernel *
                     .owner = launch,
                     .find_memory = find_memory,
                     .answer = answer_kernel,
+                    .debug_code = debug_code,
                     .is_mapped = is_mapped},
         .objects = objects,
         .memories = memories,

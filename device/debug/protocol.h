@@ -1,0 +1,38 @@
+/* The link between the launcher and the debugger of a process. It carries the messages of the Debug
+ * Adapter Protocol, each as a line of JSON. The prompt is one more client of that protocol: it
+ * sends each command as an `evaluate` request, and prints the text of the answer.
+ *
+ * Beyond the protocol, a response with `lasts` is to a request that later processes need too. And a
+ * process begins with a `stopped` event that has `is_first`, and goes on at `configurationDone`. */
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+
+/* Frees it. False if the link has closed. */
+bool send_message(int link, cJSON *message);
+
+/* What has come over a descriptor, and has not been taken. A zeroed one is empty. */
+struct inbox {
+    char *bytes;
+    size_t size;
+};
+
+/* One read, which may wait. False at the end. */
+bool inbox_fill(struct inbox *inbox, int descriptor);
+/* Takes `skipped` bytes and then `size` more, which it parses. An empty object if they are no JSON.
+ */
+cJSON *inbox_take(struct inbox *inbox, size_t skipped, size_t size);
+/* NULL unless it has a whole line. */
+cJSON *inbox_take_line(struct inbox *inbox);
+
+/* Each gives the message, and the first two its empty body. */
+cJSON *new_event(const char *name, cJSON **body);
+cJSON *new_response(const cJSON *request, cJSON **body);
+/* Marks a response as a failure. */
+void fail_response(cJSON *response, const char *reason);
+
+/* "" if it is absent. */
+const char *text_in(const cJSON *object, const char *key);
+/* 0 if it is absent or is no count. */
+unsigned count_in(const cJSON *object, const char *key);
