@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 
 from conformance.harness.commands import CommandTest, Run
@@ -251,9 +252,10 @@ class Reports(CommandTest):
         shutil.copytree(ROOT / "kernels/examples/faults", self.folder, dirs_exist_ok=True)
         guide = (ROOT / "docs/debugging.md").read_text()
         sessions = re.findall(r"```console\n\$ heddle (.*?)\n(.*?)```", guide, re.DOTALL)
-        self.assertEqual(len(sessions), 3)
+        self.assertEqual(len(sessions), 6)
         for command, shown in sessions:
-            run = self.heddle(*command.split())
+            typed = "\n".join(re.findall(r"^\(heddle\) (.*)", shown, re.MULTILINE))
+            run = self.heddle(*shlex.split(command.replace("--debug", "--commands -")), input=typed)
             self.assertEqual(sorted((run.stdout + run.stderr).splitlines()),
                              sorted(shown.splitlines()))
 

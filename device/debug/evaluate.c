@@ -171,6 +171,16 @@ static const struct symbol *type_of_cast(struct evaluation it, struct node *node
     return node->bits ? make_pointer(node->made, type) : type;
 }
 
+/* The operand of sizeof. */
+static const struct symbol *type_named_by(struct evaluation it, struct node *node)
+{
+    bool is_type = node->kind == NODE_NAME
+                       ? !find_name(it.view->symbols, it.view->location, node->text) &&
+                             find_type(it.view->symbols, node->text)
+                       : node->kind == NODE_CAST && !node->operands[0];
+    return is_type ? type_of_cast(it, node) : value_of(it, node).type;
+}
+
 static bool ask_position(struct evaluation it, struct node *node, uint64_t *answer)
 {
     const struct viewpoint *view = it.view;
@@ -247,9 +257,7 @@ static struct value evaluate_call(struct evaluation it, struct node *node)
     if (ask_position(it, node, &position))
         return value_from_bits(size_type, position);
     if (first && !strcmp(name, "sizeof"))
-        return value_from_bits(size_type, first->kind == NODE_CAST && !first->operands[0]
-                                              ? type_of_cast(it, first)->size
-                                              : value_of(it, first).type->size);
+        return value_from_bits(size_type, type_named_by(it, first)->size);
     struct value value = first ? operand_of(it, first) : (struct value){0};
     if (first && second && (!strcmp(name, "min") || !strcmp(name, "max"))) {
         struct value other = operand_of(it, second);
