@@ -9,6 +9,10 @@ add_library(heddle_device STATIC ${device_sources})
 target_link_libraries(heddle_device PUBLIC heddle_ir ${SLEEF_LIBRARY} ${XXHASH_LIBRARY}
                       ${CJSON_LIBRARY} Threads::Threads m)
 
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/model/page.html)
+set_source_files_properties(model/profile_html.c PROPERTIES
+                            COMPILE_DEFINITIONS PROFILE_PAGE="${page}" OBJECT_DEPENDS ${page})
+
 # The interpreter's loops over lanes are meant to be vectorised, and must round as they are written.
 set_source_files_properties(engines/interpreter/arithmetic.c PROPERTIES COMPILE_OPTIONS
                             "-fopenmp-simd;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")

@@ -6,7 +6,9 @@
 #include "device/engines/interpreter/interpreter.h"
 #include "device/engines/print.h"
 #include "device/engines/vector/vector.h"
+#include "device/model/timing.h"
 #include "device/report/kernel_filter.h"
+#include "device/sampling.h"
 #include "device/report/report.h"
 
 void device_read_options(struct device *device)
@@ -22,6 +24,10 @@ void device_init(struct device *device)
     host_init(&device->host, device->limits.cores);
     if (!*device->observers.without_checkers)
         device->screening = screening_for(&device->options);
+    const struct options *options = &device->options;
+    device->samples = options->sample && !options->timing && !options->trace && !options_debug(options) &&
+                      device->observers.all[0] == &timing_observer && !device->observers.all[1] &&
+                      options->engine == ENGINE_VECTOR && options->scheduler == POLICY_SWITCHING && !options->resident_groups;
     device->solitude = NEW_SOLITUDE;
     device->screens.solitude = &device->solitude;
 }
@@ -51,7 +57,7 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     variant->skipped_passes = options->skip_passes;
     variant->interruptible = options->timeout > 0 || options->debug;
     variant->vector =
-        options->engine == ENGINE_VECTOR && !*observers && options->scheduler == POLICY_SWITCHING;
+        options->engine == ENGINE_VECTOR && (!*observers || device->samples) && options->scheduler == POLICY_SWITCHING;
     variant->faithful = false;
     variant->interleaved = *observers == &interleaver;
     for (; *observers; observers++)
@@ -130,6 +136,8 @@ enum launch_result device_run(struct device *device, const struct launch_request
                         (struct memory_event){MEMORY_WRITTEN, object->base, .size = object->size});
     }
     struct launch_runner runner = {try_screen, run_once, device};
+    if (device->samples)
+        return run_with_sample(&launch, &runner, &device->solitude, run_to_end);
     if (options_debug(&device->options))
         return debug_launch(&launch, &runner);
     return try_screen(device, &launch) ? LAUNCH_DONE : run_with_second_look(&launch, &runner);
@@ -145,13 +153,13 @@ void device_tell(const struct device *device, struct memory_event event)
 void device_begin_transfer(struct device *device)
 {
     device->activity.begun++;
-    if (device->screening || device->options.explore)
+    if (device->screening || device->samples || device->options.explore)
         pthread_rwlock_rdlock(&device->solitude.commands);
 }
 
 void device_end_transfer(struct device *device)
 {
-    if (device->screening || device->options.explore)
+    if (device->screening || device->samples || device->options.explore)
         pthread_rwlock_unlock(&device->solitude.commands);
     device->activity.ended++;
 }

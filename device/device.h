@@ -15,6 +15,7 @@ struct device {
     struct observers observers;
     struct host host;
     struct activity activity;
+    bool samples; /* the model watches only samples, and launches themselves run as vector code */
     enum screening screening;
     struct screens screens;
     struct solitude solitude;

@@ -63,6 +63,14 @@ enum host_state {
     HOST_IS_FREE,
 };
 
+/* Some work-groups that the model runs in place of all; see device/model/sample.h. */
+struct sample {
+    const uint64_t *groups; /* by linear index */
+    uint64_t count, affordable;
+    unsigned tries;
+    enum { SAMPLE_IS_TOO_SMALL, SAMPLE_IS_ENOUGH, SAMPLE_IS_NEEDLESS } verdict;
+};
+
 struct launch_request {
     const struct kernel_code *code;
     const struct kernel_code *screening_code; /* may be NULL; see device/check/screen.h */
@@ -90,6 +98,10 @@ struct launch_request {
     /* The same variant with notes of its lines and variables. NULL if it cannot be compiled. */
     const struct kernel_code *(*debug_code)(const struct launch_request *request);
     struct debug_run *debug_run; /* the debugger's, in its own copy of the request */
+    /* The same variant for the interpreter, or NULL. */
+    const struct kernel_code *(*modelled_code)(const struct launch_request *request);
+    struct sample *sample;   /* NULL if all work-groups run */
+    uint64_t *modelled_time; /* gets the nanoseconds, if the launch is timed */
     /* Whether the host has any byte of the range mapped just now. */
     bool (*is_mapped)(const void *start, size_t size);
     /* Unless it is NULL, a checked launch ends by telling this what it has touched. Without rivals,

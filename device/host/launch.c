@@ -113,11 +113,15 @@ void host_run(struct host *host, struct launch *launch)
         return;
     }
     const struct vector_plan *plan = launch->request->code->plan;
+    if (launch->request->sample)
+        launch->group_count = launch->request->sample->count;
     struct share shares[MAX_SHARES];
     struct group_queue queue;
     struct judge judge = NEW_JUDGE;
     struct hosted_launch hosted = {.host = host, .launch = launch};
     queue_init(&queue, shares, launch, !plan || plan_has_stops(plan));
+    if (launch->request->sample)
+        queue.most_in_chunk = 1;
     launch->queue = &queue;
     launch->judge = &judge;
 

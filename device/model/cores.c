@@ -12,7 +12,8 @@
 #include <inttypes.h>
 
 enum {
-    /* The cycles that a core may run ahead of the others. Only spins can tell. */
+    /* The cycles that a core may run ahead of the others. Only spins and shared caches can tell. */
+    LEAD_WITH_CACHES = 256,
     LEAD_WITH_SPINS = 64,
     LEAD = 4096,
     ROTATIONS_PER_SLICE = 32,
@@ -244,9 +245,9 @@ void run_timed(void *state, struct residency *residency)
     struct timing *timing = state;
     struct modelled_device device = {
         .issuing = {residency, timing, .rotation.number = 1},
-        .cores = ARENA_NEW(timing->launch->arena, struct modelled_core, timing->description->cores),
-        .core_count = timing->description->cores,
-        .lead = launch_may_spin(launch) ? LEAD_WITH_SPINS : LEAD,
+        .cores = ARENA_NEW(timing->launch->arena, struct modelled_core, timing->modelled_cores),
+        .core_count = timing->modelled_cores,
+        .lead = launch_may_spin(launch) ? LEAD_WITH_SPINS : timing->caches ? LEAD_WITH_CACHES : LEAD,
     };
     residency->set_all_aside = suspend_all;
     residency->driver = &device;

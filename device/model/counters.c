@@ -23,7 +23,7 @@ const char *stall_name(enum stall_cause cause)
     static const char *const names[STALL_CAUSES] = {
         [STALL_ARITHMETIC] = "arithmetic", [STALL_LOCAL] = "local",   [STALL_GLOBAL] = "global",
         [STALL_BARRIER] = "barrier",       [STALL_BRANCH] = "branch", [STALL_SWITCH] = "switch",
-        [STALL_ENGINE] = "engine",
+        [STALL_ENGINE] = "engine", [STALL_PIPE] = "pipe",
     };
     return names[cause];
 }
@@ -37,6 +37,14 @@ void counters_add(struct counters *sum, const struct counters *more)
         sum->conflict_ways = more->conflict_ways;
     for (unsigned cause = 0; cause < STALL_CAUSES; cause++)
         sum->stalls[cause] += more->stalls[cause];
+}
+
+enum stall_cause main_cause(const struct counters *counters)
+{
+    unsigned most = 0;
+    for (unsigned cause = 1; cause < STALL_CAUSES; cause++)
+        most = counters->stalls[cause] > counters->stalls[most] ? cause : most;
+    return most;
 }
 
 uint64_t counters_stalled(const struct counters *counters)

@@ -12,6 +12,7 @@ enum stall_cause {
     STALL_BRANCH,
     STALL_SWITCH,
     STALL_ENGINE, /* it was ready, and another sub-group had the engine */
+    STALL_PIPE,   /* others were using the pipe for its kind of arithmetic */
     STALL_CAUSES,
 };
 
@@ -25,6 +26,16 @@ enum stall_cause {
     COUNTER(branch_switches)                  \
     COUNTER(global_accesses)                  \
     COUNTER(transactions)                     \
+    COUNTER(global_bytes) \
+    COUNTER(l2_bytes) \
+    COUNTER(dram_bytes) \
+    COUNTER(spilled_accesses) \
+    COUNTER(flops) \
+    COUNTER(port_cycles) \
+    COUNTER(integer_cycles) \
+    COUNTER(float_cycles) \
+    COUNTER(double_cycles) \
+    COUNTER(math_cycles) \
     COUNTER(local_accesses)                   \
     COUNTER(bank_conflicts) /* passes beyond those that the bytes need */
 
@@ -35,6 +46,9 @@ struct counters {
     uint64_t conflict_ways; /* of the worst access; 1 is no conflict */
     uint64_t stalls[STALL_CAUSES];
 };
+
+/* What keeps a core from holding more work-groups. */
+enum occupancy_limit { LIMIT_SUB_GROUPS, LIMIT_LOCAL_MEMORY, LIMIT_REGISTERS, LIMIT_GROUPS };
 
 struct barrier_counters {
     uint64_t releases, stalls;
@@ -58,6 +72,7 @@ const char *stall_name(enum stall_cause cause);
 
 void counters_add(struct counters *sum, const struct counters *more);
 uint64_t counters_stalled(const struct counters *counters);
+enum stall_cause main_cause(const struct counters *counters);
 
 static inline double ratio(uint64_t part, uint64_t whole)
 {

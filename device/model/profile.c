@@ -16,7 +16,7 @@ static struct arena arena;
 static struct kernel_profile *kernels;
 static _Atomic pid_t owner; /* a child that was forked does not tell of its parent's launches */
 static bool is_stray;
-static struct output_file file = {.failure = "no profile"};
+static struct output_file file = {.failure = "no profile"}, page = {.failure = "no profile"};
 static const struct options *_Atomic options; /* of the launcher, or of the launches so far */
 static struct bytes settings;                 /* the launcher's */
 
@@ -99,6 +99,7 @@ static void add_launch(const struct kernel_profile *launch)
     kernel->launches += launch->launches;
     kernel->failed_launches += launch->failed_launches;
     kernel->groups += launch->groups;
+    kernel->modelled_groups += launch->modelled_groups;
     kernel->suspensions += launch->suspensions;
     kernel->cycles += launch->cycles;
     for (uint32_t i = 0; i < profile_barrier_count(kernel->core); i++) {
@@ -110,7 +111,10 @@ static void add_launch(const struct kernel_profile *launch)
         kernel->width = launch->width;
         kernel->sub_groups = launch->sub_groups;
         kernel->groups_per_core = launch->groups_per_core;
-        kernel->is_bound_by_local_memory = launch->is_bound_by_local_memory;
+        kernel->limit = launch->limit;
+        kernel->registers = launch->registers;
+        kernel->spilled_bytes = launch->spilled_bytes;
+        kernel->doubt = launch->doubt;
     }
 }
 
@@ -148,7 +152,7 @@ static bool hand_on_or_add(struct bytes record, size_t settings_size)
 
 static bool is_wanted(void)
 {
-    return options->profile || options->profile_json;
+    return profile_is_wanted(options);
 }
 
 static void write_timing(const struct timing *timing, const struct counters *total)
@@ -182,7 +186,7 @@ enum launcher_answer profile_add_record(struct bytes record)
     if (settings.data && record.size >= settings.size &&
         memcmp(record.data, settings.data, settings.size) == 0)
         return hand_on_or_add(record, settings.size) ? LAUNCHER_AGREES : LAUNCHER_FAILS;
-    const char *path = options->profile_json;
+    const char *path = options->profile_json ?: options->profile_html;
     return path && strcmp(record.data, path) == 0 ? LAUNCHER_FAILS : LAUNCHER_ABSENT;
 }
 
@@ -204,7 +208,7 @@ bool profile_open_for_others(const struct options *wanted)
     settings = profile_record(options, NULL, NULL, false);
     hand_on_or_add(settings, settings.size);
     is_stray = false;
-    if (!owner || !options->profile_json || open_json())
+    if (!owner || ((!options->profile_json || open_json()) && (!options->profile_html || output_file_open(&page, options->profile_html, false))))
         return true;
     owner = 0;
     return false;
@@ -232,6 +236,11 @@ static bool write_json(FILE *out)
     return profile_write_json(out, &options->model, kernels);
 }
 
+static bool write_html(FILE *out)
+{
+    return profile_write_html(out, &options->model, kernels, options->profile_baseline);
+}
+
 bool profile_finish(void)
 {
     if (owner != getpid())
@@ -246,6 +255,8 @@ bool profile_finish(void)
     }
     bool is_written = !options->profile_json ||
                       ((file.stream || open_json()) && output_file_write(&file, write_json));
+    if (options->profile_html)
+        is_written &= (page.stream || output_file_open(&page, options->profile_html, is_stray)) && output_file_write(&page, write_html);
     owner = 0;
     pthread_mutex_unlock(&lock);
     return is_written;

@@ -14,7 +14,7 @@ struct line_profile {
 struct kernel_profile {
     const char *name;
     const struct description *core;
-    uint64_t launches, failed_launches, groups, suspensions, cycles;
+    uint64_t launches, failed_launches, groups, modelled_groups, suspensions, cycles;
     struct counters total;
     LIST(struct line_profile) lines;   /* in the order of the source */
     struct barrier_counters *barriers; /* see barrier_place */
@@ -22,7 +22,10 @@ struct kernel_profile {
     /* Of its longest launch. */
     uint64_t most_cycles;
     uint32_t width, sub_groups, groups_per_core;
-    bool is_bound_by_local_memory;
+    enum occupancy_limit limit;
+    uint32_t registers;
+    uint64_t spilled_bytes;
+    double doubt; /* see struct timing */
 
     struct kernel_profile *next; /* in the order of their first launches */
 };
@@ -47,6 +50,11 @@ double possible_occupancy(const struct kernel_profile *kernel);
 void profile_write_launch(FILE *out, const char *name, uint64_t cycles,
                           const struct counters *total);
 void profile_write_text(FILE *out, const struct kernel_profile *kernels);
-/* False if memory runs out. */
+/* For cJSON_Delete; NULL if memory runs out. */
+struct cJSON *profile_as_json(const struct description *core, const struct kernel_profile *kernels);
+/* NULL, with `errno` set, if the file holds no profile. */
+struct cJSON *profile_read_json(const char *path);
+/* These are false if memory runs out. `baseline` is the path of another profile's JSON, or NULL. */
+bool profile_write_html(FILE *out, const struct description *core, const struct kernel_profile *kernels, const char *baseline);
 bool profile_write_json(FILE *out, const struct description *core,
                         const struct kernel_profile *kernels);

@@ -1,5 +1,5 @@
 /* Writes the profile as JSON. docs/model.md describes its members. */
-#include "device/model/profile.h"
+#include "device/model/advice.h"
 #include "device/options/model.h"
 #include "device/report/json.h"
 
@@ -30,7 +30,28 @@ static void add_occupancy(cJSON *object, const struct kernel_profile *kernel)
     cJSON_AddNumberToObject(object, "possible", possible_occupancy(kernel));
     add_count(object, "work_groups_per_core", kernel->groups_per_core);
     cJSON_AddStringToObject(object, "limited_by",
-                            kernel->is_bound_by_local_memory ? "local memory" : "sub-groups");
+                            limit_name(kernel->limit));
+    add_count(object, "registers", kernel->registers);
+    add_count(object, "spilled_bytes", kernel->spilled_bytes);
+}
+
+static void add_verdict(cJSON *object, const struct kernel_profile *kernel)
+{
+    struct verdict verdict = judge_kernel(kernel);
+    add_count(object, "nanoseconds", nanoseconds_of(kernel->core, kernel->cycles));
+    add_count(object, "modelled_work_groups", kernel->modelled_groups);
+    cJSON_AddNumberToObject(object, "sample_error", kernel->doubt);
+    json_add_text(object, "bound", verdict.bound);
+    cJSON *uses = cJSON_AddObjectToObject(object, "busy"), *list = cJSON_AddArrayToObject(object, "advice");
+    for (unsigned i = 0; i < BOUND_COUNT; i++)
+        cJSON_AddNumberToObject(uses, verdict.uses[i].name, verdict.uses[i].share);
+    for (const struct advice *each = verdict.advice; each < verdict.advice + verdict.advice_count; each++) {
+        cJSON *advice = json_append_object(list);
+        json_add_text(advice, "file", each->line->line.file);
+        add_count(advice, "line", each->line->line.number);
+        cJSON_AddNumberToObject(advice, "share", each->share);
+        json_add_text(advice, "text", each->text);
+    }
 }
 
 static void add_barriers(cJSON *array, const struct kernel_profile *kernel)
@@ -54,6 +75,7 @@ static void add_kernel(cJSON *object, const struct kernel_profile *kernel)
     add_count(object, "suspensions", kernel->suspensions);
     add_count(object, "sub_group_size", kernel->width);
     add_count(object, "cycles", kernel->cycles);
+    add_verdict(object, kernel);
     add_counters(object, &kernel->total);
     add_occupancy(cJSON_AddObjectToObject(object, "occupancy"), kernel);
     add_barriers(cJSON_AddArrayToObject(object, "barriers"), kernel);
@@ -67,8 +89,7 @@ static void add_kernel(cJSON *object, const struct kernel_profile *kernel)
     }
 }
 
-bool profile_write_json(FILE *out, const struct description *model,
-                        const struct kernel_profile *kernels)
+cJSON *profile_as_json(const struct description *model, const struct kernel_profile *kernels)
 {
     cJSON *profile = cJSON_CreateObject();
     add_count(profile, "version", PROFILE_VERSION);
@@ -79,7 +100,12 @@ bool profile_write_json(FILE *out, const struct description *model,
     cJSON *array = cJSON_AddArrayToObject(profile, "kernels");
     for (; kernels; kernels = kernels->next)
         add_kernel(json_append_object(array), kernels);
+    return profile;
+}
 
+bool profile_write_json(FILE *out, const struct description *model, const struct kernel_profile *kernels)
+{
+    cJSON *profile = profile_as_json(model, kernels);
     char *text = cJSON_Print(profile);
     bool is_written = text && fprintf(out, "%s\n", text) > 0;
     cJSON_free(text);

@@ -14,7 +14,7 @@ static void put_text(FILE *out, const char *text)
 
 static void put_settings(FILE *out, const struct options *options)
 {
-    put_text(out, options->profile_json);
+    put_text(out, options->profile_json ?: options->profile_html);
     fprintf(out, "%s %zu %d", HEDDLE_VERSION, sizeof(struct kernel_profile), options->profile);
     fwrite(&options->model, sizeof(options->model), 1, out);
 }
@@ -34,7 +34,11 @@ static void put_launch(FILE *out, const struct timing *timing, const struct coun
         .width = module->width,
         .sub_groups = timing->sub_groups,
         .groups_per_core = timing->groups_per_core,
-        .is_bound_by_local_memory = timing->is_bound_by_local_memory,
+        .limit = timing->limit,
+        .registers = timing->costs.registers,
+        .spilled_bytes = timing->costs.spilled_bytes,
+        .modelled_groups = timing->sampled_groups ?: timing->groups,
+        .doubt = timing->doubt,
     };
     fwrite(&launch, sizeof(launch), 1, out);
     put_text(out, module->signature.name);

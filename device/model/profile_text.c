@@ -1,6 +1,6 @@
 /* Writes the profile for a terminal: each kernel's totals, then its source with a row of figures
  * beside each line. */
-#include "device/model/profile.h"
+#include "device/model/advice.h"
 #include "device/options/model.h"
 #include "device/report/report.h"
 
@@ -45,6 +45,23 @@ void profile_write_launch(FILE *out, const char *name, uint64_t cycles,
             name, cycles, total->instructions, tenths(100 * lane_utilisation(total)).text);
 }
 
+static void write_verdict(FILE *out, const struct kernel_profile *kernel)
+{
+    struct verdict verdict = judge_kernel(kernel);
+    double time = (double)nanoseconds_of(kernel->core, kernel->cycles);
+    bool is_long = time >= 1e7;
+    fprintf(out, "  time              %s %s at %u MHz\n", tenths(time / (is_long ? 1e6 : 1e3)).text, is_long ? "ms" : "us", kernel->core->clock);
+    fprintf(out, "  bound by          %s\n", verdict.bound);
+    for (const struct advice *each = verdict.advice; each < verdict.advice + verdict.advice_count; each++) {
+        fprintf(out, "  %-18s", each == verdict.advice ? "to change" : "");
+        report_write_words(out, each->line->line.file);
+        fprintf(out, ":%u (%.0f%%): %s\n", each->line->line.number, 100 * each->share, each->text);
+    }
+    if (kernel->modelled_groups < kernel->groups)
+        fprintf(out, "  sample            %" PRIu64 " work-groups; their work is within %s%% of the mean of all\n",
+                kernel->modelled_groups, tenths(100 * kernel->doubt).text);
+}
+
 static void write_totals(FILE *out, const struct kernel_profile *kernel)
 {
     const struct counters *total = &kernel->total;
@@ -57,8 +74,10 @@ static void write_totals(FILE *out, const struct kernel_profile *kernel)
     fprintf(out, "  occupancy         %s%%; %s%% possible: %s for %u work-group%s on a core\n",
             tenths(100 * achieved_occupancy(kernel)).text,
             tenths(100 * possible_occupancy(kernel)).text,
-            kernel->is_bound_by_local_memory ? "local memory" : "room",
+            kernel->limit == LIMIT_LOCAL_MEMORY || kernel->limit == LIMIT_REGISTERS ? limit_name(kernel->limit) : "room",
             PLURAL(kernel->groups_per_core));
+    if (kernel->registers)
+        fprintf(out, "  registers         %u for a work-item, and %" PRIu64 " bytes in memory\n", kernel->registers, kernel->spilled_bytes);
     fprintf(out,
             "  branches          %" PRIu64 ", with %" PRIu64 " divergent; branch switches: %" PRIu64
             "\n",
@@ -67,6 +86,9 @@ static void write_totals(FILE *out, const struct kernel_profile *kernel)
         fprintf(out, "  global accesses   %" PRIu64 ", with %s transactions each\n",
                 total->global_accesses,
                 tenths(ratio(total->transactions, total->global_accesses)).text);
+    if (total->l2_bytes)
+        fprintf(out, "  bytes             %" PRIu64 " asked for, %" PRIu64 " through L2, %" PRIu64 " through DRAM\n",
+                total->global_bytes, total->l2_bytes, total->dram_bytes);
     if (total->local_accesses)
         fprintf(out, "  local accesses    %" PRIu64 ", with %" PRIu64 " bank conflict%s\n",
                 total->local_accesses, PLURAL(total->bank_conflicts));
@@ -116,14 +138,6 @@ static void write_stalls(FILE *out, const struct kernel_profile *kernel)
     }
 }
 
-static const char *main_cause(const struct counters *counters)
-{
-    unsigned most = 0;
-    for (unsigned cause = 1; cause < STALL_CAUSES; cause++)
-        most = counters->stalls[cause] > counters->stalls[most] ? cause : most;
-    return counters->stalls[most] ? stall_name(most) : "";
-}
-
 #define COLUMNS "%7s %6s %6s %6s %6s %-10s %5s %6s %4s %5s | "
 
 static void write_line(FILE *out, const struct line_profile *each)
@@ -137,7 +151,7 @@ static void write_line(FILE *out, const struct line_profile *each)
     fprintf(out, COLUMNS, short_count(counters->instructions).text, lanes.text,
             short_count(counters->divergent_branches).text,
             short_count(counters->branch_switches).text,
-            short_count(counters_stalled(counters)).text, main_cause(counters), transactions.text,
+            short_count(counters_stalled(counters)).text, counters_stalled(counters) ? stall_name(main_cause(counters)) : "", transactions.text,
             short_count(counters->bank_conflicts).text, short_count(counters->conflict_ways).text,
             short_count(each->line.number).text);
     report_write_words(out, each->line.number ? each->line.text : "(no line)");
@@ -169,6 +183,7 @@ void profile_write_text(FILE *out, const struct kernel_profile *kernels)
         if (kernel->failed_launches)
             fprintf(out, "; %" PRIu64 " failed, and counted until then", kernel->failed_launches);
         fputc('\n', out);
+        write_verdict(out, kernel);
         write_totals(out, kernel);
         write_stalls(out, kernel);
         write_lines(out, kernel);

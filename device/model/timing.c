@@ -1,4 +1,4 @@
-/* The timing model's rules: the scoreboard, the memory ports and the trip through the gateway. */
+/* The timing model's rules: the scoreboard, the pipes and the trip through the gateway. */
 #include "device/model/timing.h"
 
 #include "device/model/cores.h"
@@ -9,12 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
-static void wait_for(struct timing *timing, struct timed_sub_group *waiter, struct cell cell)
+void timing_wait(struct timing *timing, struct timed_sub_group *waiter, struct cell cell)
 {
     if (cell.time <= waiter->clock)
         return;
@@ -38,11 +33,11 @@ uint64_t timing_prepare(struct timed_group *group, uint32_t sub_group, const str
 {
     struct timing *timing = group->timing;
     struct timed_sub_group *waiter = &group->sub_groups[sub_group];
-    wait_for(timing, waiter, last_operand(waiter, &timing->costs.by_op[op->id]));
+    timing_wait(timing, waiter, last_operand(waiter, &timing->costs.by_op[op->id]));
     if (op->code == IR_FENCE)
-        wait_for(timing, waiter, waiter->stores_done);
+        timing_wait(timing, waiter, waiter->stores_done);
     else if (op->code == IR_RETURN || ir_effect_of(op) == EFFECT_GATEWAY)
-        wait_for(timing, waiter, waiter->stores_sent);
+        timing_wait(timing, waiter, waiter->stores_sent);
     waiter->prepared = op;
     return waiter->clock;
 }
@@ -51,91 +46,7 @@ void timing_pause(struct timed_group *group, struct entry entry, uint64_t cycles
 {
     struct timed_sub_group *waiter = &group->sub_groups[entry.sub_group];
     uint32_t line = group->timing->costs.by_op[entry.next].line;
-    wait_for(group->timing, waiter, (struct cell){waiter->clock + cycles, line, STALL_SWITCH});
-}
-
-/* A generic access counts as one to the space of its first lane. */
-static enum ir_space space_of(const struct timed_group *group, const struct ir_op *op,
-                              const struct traffic *traffic)
-{
-    const struct observed_launch *launch = group->timing->launch;
-    const struct group_place *place = group->place;
-    uint64_t address = traffic->addresses[__builtin_ctzll(traffic->lanes)];
-    if (op->space != IR_GENERIC)
-        return op->space;
-    if (address - (uintptr_t)place->local_memory < launch->request->local_bytes)
-        return IR_LOCAL;
-    bool is_private =
-        address - (uintptr_t)place->private_memory < place->items * launch->slots->private_stride;
-    return is_private ? IR_PRIVATE : IR_GLOBAL;
-}
-
-/* Queues `count` transfers at a port, and returns the cycle in which the last one starts. */
-static uint64_t queue_at(uint64_t *port, uint64_t now, uint32_t count, uint32_t cycles_each)
-{
-    *port = later(*port, now) + (uint64_t)count * cycles_each;
-    return *port - cycles_each;
-}
-
-static uint64_t send_local(struct timed_group *group, struct counters *counters,
-                           const struct traffic *traffic)
-{
-    struct timing *timing = group->timing;
-    struct bank_passes passes =
-        count_bank_passes(&timing->seen, traffic, timing->description->local_banks);
-    counters->local_accesses++;
-    counters->bank_conflicts += passes.taken - passes.needed;
-    counters->conflict_ways =
-        later(counters->conflict_ways, (passes.taken + passes.needed - 1) / passes.needed);
-    return queue_at(&group->core->local_port, group->issued, passes.taken, 1);
-}
-
-/* Constant memory is taken to be in a cache of its own, which serves a line in each cycle. */
-static uint64_t send_global(struct timed_group *group, struct counters *counters,
-                            const struct traffic *traffic, bool is_constant)
-{
-    struct timing *timing = group->timing;
-    uint32_t count = count_transactions(&timing->seen, traffic, timing->description->cache_line);
-    counters->global_accesses++;
-    counters->transactions += count;
-    return is_constant ? group->issued + count - 1
-                       : queue_at(&group->core->global_port, group->issued, count,
-                                  timing->description->transaction_cycles);
-}
-
-/* Returns when its result is ready. */
-static struct cell time_access(struct timed_group *group, const struct step *step, uint32_t line)
-{
-    static const enum latency classes[] = {
-        [IR_PRIVATE] = LATENCY_PRIVATE,
-        [IR_GLOBAL] = LATENCY_GLOBAL,
-        [IR_CONSTANT_SPACE] = LATENCY_CONSTANT,
-        [IR_LOCAL] = LATENCY_LOCAL,
-    };
-    const struct ir_op *op = step->op;
-    struct counters *counters = &group->timing->lines[line];
-    struct traffic traffic = {
-        .addresses = values_of(&step->values, op->operands[0]),
-        .lanes = step->lanes.mask,
-        .bytes = ir_access_bytes(op),
-        .modifies = op->code == IR_ATOMIC && ir_access_writes(op),
-    };
-    enum ir_space space = space_of(group, op, &traffic);
-    struct cell sent = {group->issued, line, STALL_ARITHMETIC};
-    if (space == IR_LOCAL)
-        sent = (struct cell){send_local(group, counters, &traffic), line, STALL_LOCAL};
-    else if (space != IR_PRIVATE)
-        sent = (struct cell){send_global(group, counters, &traffic, space == IR_CONSTANT_SPACE),
-                             line, STALL_GLOBAL};
-    struct cell done = sent;
-    done.time += group->timing->description->latency[classes[space]];
-
-    struct timed_sub_group *sender = &group->sub_groups[step->sub_group];
-    if (op->code == IR_STORE || traffic.modifies) {
-        sender->stores_sent = sent.time > sender->stores_sent.time ? sent : sender->stores_sent;
-        sender->stores_done = done.time > sender->stores_done.time ? done : sender->stores_done;
-    }
-    return done;
+    timing_wait(group->timing, waiter, (struct cell){waiter->clock + cycles, line, STALL_SWITCH});
 }
 
 static void start_trip(struct timed_group *group, uint64_t lanes, uint32_t line)
@@ -158,25 +69,64 @@ static bool waits_for_gateway(const struct ir_op *op)
     return action == GATEWAY_WAIT || action == GATEWAY_SYNC;
 }
 
-static void issue(struct timed_group *group, const struct step *step, uint32_t line)
+static void issue(struct timed_group *group, const struct step *step, uint32_t line, uint32_t count)
 {
     struct timing *timing = group->timing;
     struct timed_sub_group *issuer = &group->sub_groups[step->sub_group];
     if (issuer->prepared != step->op)
         timing_prepare(group, step->sub_group, step->op);
     issuer->prepared = NULL;
-    wait_for(timing, issuer, (struct cell){*issuer->engine, line, STALL_ENGINE});
+    timing_wait(timing, issuer, (struct cell){*issuer->engine, line, STALL_ENGINE});
     group->issuer = step->sub_group;
     group->issued = issuer->clock;
-    *issuer->engine = issuer->clock += timing->issue_cycles;
+    *issuer->engine = issuer->clock += (uint64_t)count * timing->issue_cycles;
     timing->cycles = later(timing->cycles, issuer->clock);
 
     struct counters *counters = &timing->lines[line];
-    counters->instructions++;
-    counters->active_lanes += (uint64_t)__builtin_popcountll(step->lanes.mask);
+    counters->instructions += count;
+    group->instructions += count;
+    counters->active_lanes += (uint64_t)count * __builtin_popcountll(step->lanes.mask);
     counters->branches += step->op->code == IR_BRANCH;
     if (group->trace)
         trace_issue(group->trace, step->sub_group, line, issuer->clock);
+}
+
+/* A busy pipe holds up the sub-group, but not its engine. Gives the cycles of that. */
+static uint64_t enter_pipe(struct timed_group *group, const struct step *step, const struct cost *cost)
+{
+    struct timing *timing = group->timing;
+    struct timed_sub_group *issuer = &group->sub_groups[step->sub_group];
+    struct counters *counters = &timing->lines[cost->line];
+    uint64_t cycles = (uint64_t)timing->pipe_cycles[cost->pipe] * (cost->pipe == PIPE_MATH ? 1 : cost->instructions);
+    counters->flops += (uint64_t)cost->flops * __builtin_popcountll(step->lanes.mask);
+    if (!cycles)
+        return 0;
+    uint64_t *busy[] = {[PIPE_INTEGER] = &counters->integer_cycles, [PIPE_FLOAT] = &counters->float_cycles,
+                        [PIPE_DOUBLE] = &counters->double_cycles, [PIPE_MATH] = &counters->math_cycles};
+    *busy[cost->pipe] += cycles;
+    uint64_t start = later(issuer->pipes[cost->pipe], group->issued);
+    issuer->pipes[cost->pipe] = start + cycles;
+    timing_wait(timing, issuer, (struct cell){start + 1, cost->line, STALL_PIPE});
+    return start - group->issued;
+}
+
+/* A GPU's compiler moves an instruction up until its operands would be late, by so many others at
+ * most, and across no branch, barrier or store that it may depend on. Gives the cycles gained. */
+static uint64_t move_up(struct timed_group *group, struct timed_sub_group *issuer, const struct ir_op *op,
+                        const struct cost *cost)
+{
+    uint32_t window = group->timing->description->compiler_window;
+    if (!window)
+        return 0;
+    uint64_t *oldest = &issuer->recent[issuer->recent_place++ % window];
+    uint64_t earliest = later(later(*oldest, issuer->region_start), last_operand(issuer, cost).time);
+    *oldest = group->issued;
+    if (ir_is_access(op)) {
+        earliest = later(earliest, issuer->last_store[op->space]);
+        if (op->code != IR_LOAD || op->flags & IR_VOLATILE)
+            earliest = issuer->last_store[op->space] = group->issued;
+    }
+    return group->issued > earliest ? group->issued - earliest : 0;
 }
 
 static void before_op(void *state, const struct step *step)
@@ -185,22 +135,29 @@ static void before_op(void *state, const struct step *step)
     struct timing *timing = group->timing;
     struct timed_sub_group *issuer = &group->sub_groups[step->sub_group];
     const struct ir_op *op = step->op;
-    struct cost cost = timing->costs.by_op[op->id];
-    struct cell *result = &issuer->scoreboard[cost.cell];
-    if (cost.is_free) {
-        *result = last_operand(issuer, &cost);
+    const struct cost *cost = &timing->costs.by_op[op->id];
+    struct cell *result = &issuer->scoreboard[cost->cell];
+    if (cost->is_free) {
+        *result = last_operand(issuer, cost);
         return;
     }
-    issue(group, step, cost.line);
-    uint64_t done = group->issued + timing->description->latency[cost.class];
-    if (ir_is_access(op))
-        *result = time_access(group, step, cost.line);
-    else if (waits_for_gateway(op))
-        start_trip(group, step->lanes.mask, cost.line);
-    else if (cost.class == LATENCY_BRANCH)
-        wait_for(timing, issuer, (struct cell){done, cost.line, STALL_BRANCH});
-    else
-        *result = (struct cell){done, cost.line, STALL_ARITHMETIC};
+    issue(group, step, cost->line, cost->instructions + 2 * cost->spills);
+    uint64_t gain = move_up(group, issuer, op, cost);
+    uint64_t done = group->issued + enter_pipe(group, step, cost) + timing->description->latency[cost->class];
+    if (cost->spills)
+        time_spills(group, step, cost);
+    if (ir_is_access(op)) {
+        *result = time_access(group, step, cost);
+        result->time -= gain;
+        issuer->scoreboard[cost->joined_cell] = *result;
+    } else if (waits_for_gateway(op)) {
+        start_trip(group, step->lanes.mask, cost->line);
+    } else if (cost->class != LATENCY_BRANCH) {
+        *result = (struct cell){done - gain, cost->line, STALL_ARITHMETIC};
+    } else if (!cost->is_unrolled) {
+        timing_wait(timing, issuer, (struct cell){done, cost->line, STALL_BRANCH});
+        issuer->region_start = issuer->clock;
+    }
 }
 
 /* A phi is ready when its operand is, and not before the lanes that reached it earlier are. */
@@ -245,18 +202,19 @@ static void start_entry(struct timed_group *group, uint32_t sub_group, struct la
     if (!(runner->lanes & lanes.mask)) {
         uint64_t end = runner->clock + timing->description->latency[LATENCY_SWITCH];
         timing->lines[line].branch_switches++;
-        wait_for(timing, runner, (struct cell){end, line, STALL_SWITCH});
+        timing_wait(timing, runner, (struct cell){end, line, STALL_SWITCH});
     }
     runner->lanes = lanes.mask;
     if (timing->follows_schedule)
-        wait_for(timing, runner, (struct cell){timing->cycles, line, STALL_SWITCH});
+        timing_wait(timing, runner, (struct cell){timing->cycles, line, STALL_SWITCH});
 
     uint64_t idle_since = runner->clock;
     const struct trip *trip = end_trips(group, sub_group, lanes.mask);
     if (trip) {
-        wait_for(timing, runner, (struct cell){trip->end, trip->line, STALL_BARRIER});
+        timing_wait(timing, runner, (struct cell){trip->end, trip->line, STALL_BARRIER});
         timing->barriers[trip->barrier].stalls += runner->clock - idle_since;
     }
+    runner->region_start = runner->clock;
     if (group->trace)
         trace_entry(group->trace, sub_group, lanes.mask, trip, idle_since, runner->clock);
 }
@@ -314,8 +272,10 @@ void timing_place(struct timed_group *group, uint32_t core, uint32_t first_engin
     group->core = &timing->cores[core];
     for (uint32_t i = 0; i < group->place->sub_groups; i++) {
         struct timed_sub_group *placed = &group->sub_groups[i];
-        placed->engine = &group->core->engines[(first_engine + i) % timing->description->engines];
-        placed->clock = later(placed->clock, now);
+        uint32_t engine = (first_engine + i) % timing->description->engines;
+        placed->engine = &group->core->engines[engine];
+        placed->pipes = group->core->pipes[engine];
+        placed->clock = placed->region_start = later(placed->clock, now);
     }
 }
 
@@ -353,6 +313,10 @@ static void end_group(void *state, bool finished)
             trace_wait(group->trace, i, trip, later(trip->end, group->timing->cycles));
     if (group->trace)
         trace_end_group(group->trace);
+    struct spread *spread = &group->timing->spread;
+    spread->count++;
+    spread->sum += (double)group->instructions;
+    spread->squares += (double)group->instructions * (double)group->instructions;
     free(group);
 }
 
@@ -364,11 +328,41 @@ static void find_occupancy(struct timing *timing)
     const uint64_t *size = request->range.enqueued_size;
     uint32_t width = timing->launch->module->width;
     timing->sub_groups = (uint32_t)round_up(size[0] * size[1] * size[2], width) / width;
-    uint64_t groups = core->engines * core->sub_groups_per_engine / timing->sub_groups;
-    timing->is_bound_by_local_memory = groups * request->local_bytes > core->local_memory;
-    if (timing->is_bound_by_local_memory)
-        groups = core->local_memory / request->local_bytes;
-    timing->groups_per_core = (uint32_t)later(groups, 1);
+    uint32_t registers = timing->costs.registers * width;
+    uint64_t room[] = {
+        [LIMIT_SUB_GROUPS] = core->engines * core->sub_groups_per_engine / timing->sub_groups,
+        [LIMIT_LOCAL_MEMORY] = request->local_bytes ? core->local_memory / request->local_bytes : UINT64_MAX,
+        [LIMIT_REGISTERS] = registers ? core->registers / core->engines / registers * core->engines / timing->sub_groups : UINT64_MAX,
+        [LIMIT_GROUPS] = core->groups_per_core ?: UINT64_MAX,
+    };
+    for (unsigned limit = 0; limit < COUNT_OF(room); limit++)
+        timing->limit = room[limit] < room[timing->limit] ? limit : timing->limit;
+    timing->groups_per_core = (uint32_t)later(room[timing->limit], 1);
+}
+
+static void build_machine(struct timing *timing)
+{
+    const struct observed_launch *launch = timing->launch;
+    const struct description *core = timing->description;
+    const uint64_t *counts = launch->request->range.group_count;
+    uint64_t groups = counts[0] * counts[1] * counts[2], width = launch->module->width;
+    const uint32_t lanes[PIPE_COUNT] = {[PIPE_INTEGER] = core->integer_lanes, [PIPE_FLOAT] = core->float_lanes,
+                                        [PIPE_DOUBLE] = core->double_lanes, [PIPE_MATH] = core->math_lanes};
+    for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++)
+        timing->pipe_cycles[pipe] = lanes[pipe] ? later(width * core->engines / lanes[pipe], 1) : 0;
+    timing->issue_cycles = (uint32_t)later(width / core->engine_lanes, 1);
+    timing->modelled_cores = launch->request->sample ? sample_choose(timing) : core->cores;
+    timing->cores = ARENA_NEW(launch->arena, struct timed_core, timing->modelled_cores);
+    for (uint32_t i = 0; i < timing->modelled_cores; i++) {
+        timing->cores[i].engines = ARENA_NEW(launch->arena, uint64_t, core->engines);
+        timing->cores[i].pipes = arena_array(launch->arena, core->engines, sizeof(*timing->cores[i].pipes));
+    }
+    uint32_t busy = timing->modelled_cores < core->cores && groups < core->cores ? groups : core->cores;
+    uint64_t resident = (groups + core->cores - 1) / core->cores;
+    resident = resident < timing->groups_per_core ? resident : timing->groups_per_core;
+    timing->groups_at_once = timing->modelled_cores < busy ? resident * busy : 0;
+    if (core->l2_cache)
+        timing->caches = caches_create(launch, timing->modelled_cores, busy, resident * launch->request->local_bytes);
 }
 
 static bool begin_launch(const struct observed_launch *launch, void **state)
@@ -380,15 +374,12 @@ static bool begin_launch(const struct observed_launch *launch, void **state)
     timing->description = core;
     timing->follows_schedule = launch->schedule != NULL;
     timing->costs = find_costs(launch);
-    timing->issue_cycles = (uint32_t)later(launch->module->width / core->engine_lanes, 1);
-    timing->cores = ARENA_NEW(arena, struct timed_core, core->cores);
-    for (uint32_t i = 0; i < core->cores; i++)
-        timing->cores[i].engines = ARENA_NEW(arena, uint64_t, core->engines);
     timing->lines = ARENA_NEW(arena, struct counters, launch->module->lines.count + 1);
     timing->barriers =
         ARENA_NEW(arena, struct barrier_counters, FIRST_NAMED_PLACE + core->named_barriers);
     timing->saved_phis = ARENA_NEW(arena, struct cell, launch->slots->most_phis + 1);
     find_occupancy(timing);
+    build_machine(timing);
     timing->trace = launch->options->trace ? trace_begin_launch(launch) : NULL;
     *state = timing;
     return true;
@@ -405,6 +396,15 @@ static enum launch_result end_launch(void *state, enum launch_result result)
     }
     if (timing->trace)
         trace_end_launch(timing->trace, timing->cycles);
+    const struct launch_request *request = timing->launch->request;
+    if (timing->caches)
+        timing->cycles = later(timing->cycles, caches_drained(timing->caches));
+    if (request->sample && result == LAUNCH_DONE)
+        sample_judge(timing);
+    if (request->sample && request->sample->verdict != SAMPLE_IS_ENOUGH)
+        return result;
+    timing->cycles += timing->description->launch_cycles;
+    *request->modelled_time = nanoseconds_of(timing->description, timing->cycles);
     bool is_recorded = profile_add(timing, result == LAUNCH_DONE);
     return is_recorded || result != LAUNCH_DONE ? result : LAUNCH_NO_MEMORY;
 }

@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { DESCRIPTION_VERSION = 1, MOST_DESCRIPTION_BYTES = 64 << 10, BANK_BYTES = 4 };
+enum { DESCRIPTION_VERSION = 1, MOST_DESCRIPTION_BYTES = 64 << 10, BANK_BYTES = 4, WIDEST_WINDOW = 128 };
 
-#define PRESET_NAMES "heddle|xe-hpc|xe-lp|volta"
+#define PRESET_NAMES "heddle|xe-hpc|xe-lp|volta|rtx-2080-ti|rtx-3090|a100|h100"
 
 enum latency {
     LATENCY_INTEGER,
@@ -25,6 +25,8 @@ enum latency {
     LATENCY_BRANCH,
     LATENCY_GATEWAY,
     LATENCY_SWITCH,
+    LATENCY_L1,
+    LATENCY_L2,
     LATENCY_COUNT,
 };
 
@@ -32,8 +34,18 @@ struct description {
     uint32_t cores, engines, sub_groups_per_engine, sub_group_size, engine_lanes;
     uint32_t named_barriers, local_memory, local_banks, cache_line;
     uint32_t transaction_cycles, turn_length;
+    uint32_t clock, launch_cycles, groups_per_core, group_local_memory;
+    uint32_t registers, item_registers, spare_registers, compiler_window;
+    uint32_t integer_lanes, float_lanes, double_lanes, math_lanes;
+    uint32_t pass_cycles, port_bytes, l1_cache, l2_cache, l2_port_bytes;
+    uint32_t dram_bandwidth, dram_efficiency, host_bandwidth;
     uint32_t latency[LATENCY_COUNT]; /* in cycles */
 };
+
+static inline uint64_t nanoseconds_of(const struct description *core, uint64_t cycles)
+{
+    return (cycles * 1000 + core->clock - 1) / core->clock;
+}
 
 struct description_fault {
     unsigned line; /* from 1, or 0 for the text as a whole */

@@ -62,6 +62,10 @@ static bool claim_chunk(struct residency *residency)
     struct chunk *chunk = &residency->chunk;
     if (!queue_claim(launch->queue, residency->core, chunk))
         return false;
+    if (launch->request->sample) {
+        chunk->next = launch->request->sample->groups[chunk->next];
+        chunk->end = chunk->next + 1;
+    }
     const uint64_t *counts = launch->request->range.group_count;
     chunk->next_id[0] = chunk->next % counts[0];
     chunk->next_id[1] = chunk->next / counts[0] % counts[1];

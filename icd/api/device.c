@@ -1,6 +1,7 @@
 /* The entry points for the device, and all that it says about itself. */
 
 #include "device/base/clock.h"
+#include "device/options/model.h"
 #include "icd/api/call.h"
 #include "icd/api/info.h"
 #include "icd/api/newer.h"
@@ -178,7 +179,7 @@ static cl_int answer_from_limits(struct query query, cl_device_info name)
     case CL_DEVICE_TYPE:
         return ANSWER(query, cl_device_type, platform_device_type());
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
-        return ANSWER(query, cl_uint, platform_clock_megahertz());
+        return ANSWER(query, cl_uint, core_is_described(platform_options()) ? platform_options()->model.clock : platform_clock_megahertz());
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return ANSWER(query, size_t, limits->group_size);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
@@ -196,7 +197,7 @@ static cl_int answer_from_limits(struct query query, cl_device_info name)
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
         return ANSWER(query, cl_ulong, platform_allocation_limit());
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
-        return ANSWER(query, cl_ulong, cache_bytes());
+        return ANSWER(query, cl_ulong, platform_options()->model.l2_cache ?: cache_bytes());
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
         return ANSWER(query, cl_uint, limits->cache_line_bytes);
     case CL_DEVICE_LOCAL_MEM_SIZE:

@@ -1,6 +1,7 @@
 /* The heddle command: turns flags into HEDDLE_* variables, makes Heddle the only platform, and runs
  * a program or a kernel file. */
 #include "device/debug/run.h"
+#include "device/model/profile.h"
 #include "icd/launcher/debugger.h"
 
 #include <ctype.h>
@@ -253,6 +254,10 @@ int main(int count, char **words)
     if (!command.operands[0])
         quit(EXIT_USAGE, "no program or kernel file to run; see 'heddle --help'");
 
+    if (options.profile_baseline && !options.profile_html)
+        quit(EXIT_USAGE, "--profile-baseline is for --profile-html");
+    if (options.profile_baseline && !profile_read_json(options.profile_baseline))
+        quit(EXIT_USAGE, "cannot read the baseline %s: %s", options.profile_baseline, errno == EILSEQ ? "it is not from --profile-json" : strerror(errno));
     start_file("log", options.log);
     start_file("coverage", options.coverage);
     if (options.sarif && !sarif_add(options.sarif, NULL))

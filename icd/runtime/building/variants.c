@@ -339,13 +339,13 @@ const struct kernel_code *variant_at_width(struct built_kernel *kernel,
     return find_or_add(kernel, &variant, &(struct variant_failure){0});
 }
 
-const struct kernel_code *debug_variant_for(struct built_kernel *kernel,
-                                            const struct kernel_code *usual)
+const struct kernel_code *interpreted_variant_for(struct built_kernel *kernel, const struct kernel_code *usual, bool for_debugger)
 {
     struct variant variant;
     memcpy(&variant, &usual->variant, sizeof(variant));
     variant.vector = variant.arguments.buffers_apart = variant.arguments.buffers_padded = false;
-    variant.faithful = variant.notes_lines = variant.notes_variables = true;
+    if (for_debugger)
+        variant.faithful = variant.notes_lines = variant.notes_variables = true;
     return find_or_add(kernel, &variant, &(struct variant_failure){0});
 }
 

@@ -1,6 +1,7 @@
 /* The schedule: which commands wait for which, and what happens when one ends. An end only moves
  * commands to the ready list, even a failure, so a chain of any length needs no recursion. */
 #include "icd/runtime/commands/event.h"
+#include "icd/runtime/commands/device_clock.h"
 
 #include "device/base/clock.h"
 #include "device/host/guard.h"
@@ -53,7 +54,7 @@ static bool is_in_order(const struct queue *queue)
 static void note_moment(struct event *event, enum moment moment)
 {
     if (event->profiled)
-        event->times[moment] = clock_now();
+        event->times[moment] = device_clock();
 }
 
 /* Callbacks */
@@ -201,6 +202,11 @@ static cl_int carry_out(struct event *event, struct command *command)
     if (command && !event->doomed)
         status = command->run(command);
     note_moment(event, MOMENT_ENDED);
+    if (command && platform_options()->predict) {
+        uint64_t time = modelled_time_of(command, event->type);
+        event->times[MOMENT_ENDED] = advance_device_clock(time);
+        event->times[MOMENT_STARTED] = event->times[MOMENT_ENDED] - time;
+    }
     event->times[MOMENT_COMPLETED] = event->times[MOMENT_ENDED];
     follow_run(event, status);
     return status;

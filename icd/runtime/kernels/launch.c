@@ -104,7 +104,12 @@ static bool find_memory(const struct launch_request *request, const void *addres
 
 static const struct kernel_code *debug_code(const struct launch_request *request)
 {
-    return debug_variant_for(launch_of(request)->kernel, request->code);
+    return interpreted_variant_for(launch_of(request)->kernel, request->code, true);
+}
+
+static const struct kernel_code *modelled_code(const struct launch_request *request)
+{
+    return interpreted_variant_for(launch_of(request)->kernel, request->code, false);
 }
 
 /* Most programs wait for a launch just after they have enqueued it. */
@@ -308,7 +313,7 @@ static bool choose_code(struct launch_command *launch, const struct kernel *kern
 {
     struct launch_request *request = &launch->request;
     if (!find_code(launch, kernel, failure) ||
-        (turn_local_size(request->code, &platform_device()->limits, &request->range) &&
+        (!platform_device()->samples && turn_local_size(request->code, &platform_device()->limits, &request->range) &&
          !find_code(launch, kernel, failure)))
         return false;
     request->screening_code = screening_variant_for(launch->kernel, request->code, &request->range);
@@ -395,6 +400,8 @@ struct command *launch_create(const struct kernel *kernel, struct built_kernel *
                     .find_memory = find_memory,
                     .answer = answer_kernel,
                     .debug_code = debug_code,
+                    .modelled_code = modelled_code,
+                    .modelled_time = &launch->command.modelled_time,
                     .is_mapped = is_mapped},
         .objects = objects,
         .memories = memories,
