@@ -8,4 +8,5 @@
  * the model runs all of it instead. `run_alone` is for a launch that has the device to itself. */
 enum launch_result run_with_sample(struct launch *launch, const struct launch_runner *runner,
                                    struct solitude *solitude,
-                                   enum launch_result (*run_alone)(void *context, struct launch *launch));
+                                   enum launch_result (*run_alone)(void *context,
+                                                                   struct launch *launch));

@@ -25,7 +25,9 @@ static void find_uses(const struct kernel_profile *kernel, struct bound *uses)
     const struct description *core = kernel->core;
     const struct counters *total = &kernel->total;
     uint64_t of_cores = kernel->cycles * core->cores, of_engines = of_cores * core->engines;
-    double dram = core->dram_bandwidth ? ratio(total->dram_bytes, kernel->cycles) / dram_bytes_per_cycle(core) : 0;
+    double dram = core->dram_bandwidth
+                      ? ratio(total->dram_bytes, kernel->cycles) / dram_bytes_per_cycle(core)
+                      : 0;
     const struct bound all[BOUND_COUNT] = {
         {"DRAM bandwidth", dram},
         {"L2 bandwidth", ratio(total->l2_bytes, of_cores * core->l2_port_bytes)},
@@ -48,7 +50,8 @@ static void name_bound(const struct kernel_profile *kernel, struct verdict *verd
     char *text = verdict->bound;
     size_t room = sizeof(verdict->bound);
     if (verdict->uses->share >= BUSY)
-        snprintf(text, room, "%s, which is %.0f%% busy", verdict->uses->name, 100 * verdict->uses->share);
+        snprintf(text, room, "%s, which is %.0f%% busy", verdict->uses->name,
+                 100 * verdict->uses->share);
     else if (kernel->launches * core->launch_cycles * 2 > kernel->cycles)
         snprintf(text, room, "the cost of a launch; give each launch more work");
     else if (kernel->groups < kernel->launches * core->cores)
@@ -68,29 +71,47 @@ static void advise(const struct kernel_profile *kernel, struct advice *advice)
     double spread = ratio(line->transactions * kernel->core->cache_line, line->global_bytes);
     enum stall_cause cause = main_cause(line);
     if (line->bank_conflicts > line->local_accesses / 2)
-        snprintf(text, room, "local memory conflicts %u ways; pad the rows, or let lanes take neighbouring words", (unsigned)line->conflict_ways);
+        snprintf(
+            text, room,
+            "local memory conflicts %u ways; pad the rows, or let lanes take neighbouring words",
+            (unsigned)line->conflict_ways);
     else if (spread > 3 && line->transactions > 2 * line->global_accesses)
-        snprintf(text, room, "an access touches %.0f lines; let neighbouring work-items take neighbouring elements",
-                 ratio(line->transactions, line->global_accesses));
+        snprintf(
+            text, room,
+            "an access touches %.0f lines; let neighbouring work-items take neighbouring elements",
+            ratio(line->transactions, line->global_accesses));
     else if (line->spilled_accesses)
-        snprintf(text, room, "private data lies in memory; use smaller arrays with constant indices, or fewer values at once");
+        snprintf(text, room,
+                 "private data lies in memory; use smaller arrays with constant indices, or fewer "
+                 "values at once");
     else if (lane_utilisation(line) < BUSY && line->instructions)
-        snprintf(text, room, "only %.0f%% of the lanes are active; let neighbouring work-items take the same path", 100 * lane_utilisation(line));
+        snprintf(
+            text, room,
+            "only %.0f%% of the lanes are active; let neighbouring work-items take the same path",
+            100 * lane_utilisation(line));
     else
-        snprintf(text, room, "%s",
-                 cause == STALL_GLOBAL    ? "it waits for global memory; move fewer bytes, or reuse them from registers or local memory"
-                 : cause == STALL_LOCAL   ? "it waits for local memory; reuse more values from registers"
-                 : cause == STALL_BARRIER ? "it waits at a barrier; even the work out before it, or use smaller work-groups"
-                 : cause == STALL_ARITHMETIC ? "each operation waits for the last; interleave independent ones"
-                 : cause == STALL_ENGINE || cause == STALL_PIPE ? "it keeps the engines busy; only fewer or cheaper operations help"
-                                                                : "its branches take the time; unroll the loop, or use select");
+        snprintf(
+            text, room, "%s",
+            cause == STALL_GLOBAL  ? "it waits for global memory; move fewer bytes, or reuse them "
+                                     "from registers or local memory"
+            : cause == STALL_LOCAL ? "it waits for local memory; reuse more values from registers"
+            : cause == STALL_BARRIER
+                ? "it waits at a barrier; even the work out before it, or use smaller work-groups"
+            : cause == STALL_ARITHMETIC
+                ? "each operation waits for the last; interleave independent ones"
+            : cause == STALL_ENGINE || cause == STALL_PIPE
+                ? "it keeps the engines busy; only fewer or cheaper operations help"
+                : "its branches take the time; unroll the loop, or use select");
 }
 
 /* A line that crowds the port to memory makes others wait, and is judged by that. */
-static double share_of(const struct kernel_profile *kernel, const struct verdict *verdict, const struct counters *line)
+static double share_of(const struct kernel_profile *kernel, const struct verdict *verdict,
+                       const struct counters *line)
 {
     double stalls = ratio(counters_stalled(line), counters_stalled(&kernel->total));
-    return verdict->uses->share >= BUSY && verdict->uses->name == port ? ratio(line->port_cycles, kernel->total.port_cycles) : stalls;
+    return verdict->uses->share >= BUSY && verdict->uses->name == port
+               ? ratio(line->port_cycles, kernel->total.port_cycles)
+               : stalls;
 }
 
 struct verdict judge_kernel(const struct kernel_profile *kernel)

@@ -69,10 +69,15 @@ struct caches *caches_create(const struct observed_launch *launch, uint32_t mode
     caches->modelled = modelled;
     caches->own = ARENA_NEW(launch->arena, struct own_cache, modelled);
     for (uint32_t i = 0; i < modelled; i++)
-        caches->own[i].l1 = new_cache(launch->arena, core->l1_cache > local_bytes ? core->l1_cache - local_bytes : 0, core->cache_line);
-    caches->l2 = new_cache(launch->arena, (uint64_t)core->l2_cache * modelled / busy, core->cache_line);
+        caches->own[i].l1 = new_cache(
+            launch->arena, core->l1_cache > local_bytes ? core->l1_cache - local_bytes : 0,
+            core->cache_line);
+    caches->l2 =
+        new_cache(launch->arena, (uint64_t)core->l2_cache * modelled / busy, core->cache_line);
     caches->dram.slot_bytes = dram_bytes_per_cycle(core) * SLOT_CYCLES * modelled / busy;
-    caches->warm_bytes = all_bytes <= core->l2_cache / 4 * 3 ? all_bytes : modelled < busy ? core->l2_cache / 4 : 0;
+    caches->warm_bytes = all_bytes <= core->l2_cache / 4 * 3 ? all_bytes
+                         : modelled < busy                   ? core->l2_cache / 4
+                                                             : 0;
     return caches;
 }
 
@@ -84,7 +89,8 @@ static uint32_t scramble(uint64_t tag)
 /* A line that is absent takes the place of the one in its set that was used longest ago. */
 static struct cache_line *find_line(struct cache *cache, uint64_t tag)
 {
-    struct cache_line *set = cache->lines + ((uint64_t)scramble(tag) * cache->sets >> 32) * WAYS, *line = set;
+    struct cache_line *set = cache->lines + ((uint64_t)scramble(tag) * cache->sets >> 32) * WAYS,
+                      *line = set;
     for (unsigned way = 0; way < WAYS && line->tag != tag + 1; way++)
         line = set[way].tag == tag + 1 || set[way].used < line->used ? &set[way] : line;
     if (line->tag != tag + 1)
@@ -100,7 +106,8 @@ static uint64_t take_bandwidth(struct channel *channel, uint64_t now, double byt
     if (!channel->slot_bytes)
         return 0;
     for (;; number++) {
-        number = number >= channel->full_from && number < channel->full_until ? channel->full_until : number;
+        number = number >= channel->full_from && number < channel->full_until ? channel->full_until
+                                                                              : number;
         struct slot *slot = &channel->slots[number % SLOTS];
         double taken = (slot->number == number ? slot->bytes : 0) + bytes;
         *slot = (struct slot){number, taken < channel->slot_bytes ? taken : channel->slot_bytes};
@@ -108,7 +115,8 @@ static uint64_t take_bandwidth(struct channel *channel, uint64_t now, double byt
             break;
     }
     if (number > first && number >= channel->full_until) {
-        channel->full_from = first <= channel->full_until && channel->full_from < first ? channel->full_from : first;
+        channel->full_from =
+            first <= channel->full_until && channel->full_from < first ? channel->full_from : first;
         channel->full_until = number;
     }
     channel->last = number > channel->last ? number : channel->last;
@@ -140,7 +148,8 @@ static uint64_t bytes_in(unsigned sectors)
     return (uint64_t)SECTOR_BYTES * __builtin_popcount(sectors);
 }
 
-/* A written sector is charged at once for its way to DRAM. Of those who share a line, one fetches. */
+/* A written sector is charged at once for its way to DRAM. Of those who share a line, one fetches.
+ */
 static uint64_t visit_l2(struct caches *caches, const struct cache_request *request, uint64_t tag,
                          unsigned sectors, bool is_warm, struct cache_answer *answer)
 {
@@ -158,7 +167,8 @@ static uint64_t visit_l2(struct caches *caches, const struct cache_request *requ
     if (missing && !request->writes)
         line->arrival = request->now + wait + latency[LATENCY_GLOBAL];
     answer->wait = most_of(answer->wait, wait);
-    uint64_t soonest = request->now + wait + latency[LATENCY_L2], latest = request->now + wait + latency[LATENCY_GLOBAL];
+    uint64_t soonest = request->now + wait + latency[LATENCY_L2],
+             latest = request->now + wait + latency[LATENCY_GLOBAL];
     return most_of(soonest, line->arrival < latest ? line->arrival : latest);
 }
 
@@ -173,7 +183,8 @@ static uint64_t visit_line(struct caches *caches, const struct cache_request *re
     uint64_t arrival = missing ? visit_l2(caches, request, tag, missing, is_warm, answer) : 0;
     line->sectors |= sectors;
     line->arrival = most_of(line->arrival, request->writes ? 0 : arrival);
-    return most_of(most_of(arrival, line->arrival), request->now + caches->core->latency[LATENCY_L1]);
+    return most_of(most_of(arrival, line->arrival),
+                   request->now + caches->core->latency[LATENCY_L1]);
 }
 
 static const struct memory_object *object_at(struct caches *caches, uint64_t address)
@@ -192,16 +203,22 @@ struct cache_answer caches_access(struct caches *caches, const struct cache_requ
 {
     enum { MOST_LINES = IR_MAX_WIDTH * (IR_MAX_COMPONENTS * sizeof(uint64_t) / SECTOR_BYTES + 1) };
     const struct traffic *traffic = request->traffic;
-    const struct memory_object *object = request->base ? NULL : object_at(caches, traffic->addresses[__builtin_ctzll(traffic->lanes)]);
-    uint64_t shift = object ? ((uint64_t)(object - caches->request->objects + 1) << OBJECT_SHIFT) - (uintptr_t)object->base + (uintptr_t)object->base % caches->core->cache_line
+    const struct memory_object *object =
+        request->base ? NULL
+                      : object_at(caches, traffic->addresses[__builtin_ctzll(traffic->lanes)]);
+    uint64_t shift = object ? ((uint64_t)(object - caches->request->objects + 1) << OBJECT_SHIFT) -
+                                  (uintptr_t)object->base +
+                                  (uintptr_t)object->base % caches->core->cache_line
                             : request->base;
-    unsigned line_sectors = most_of(caches->core->cache_line / SECTOR_BYTES, 1), line_shift = __builtin_ctz(line_sectors);
+    unsigned line_sectors = most_of(caches->core->cache_line / SECTOR_BYTES, 1),
+             line_shift = __builtin_ctz(line_sectors);
     uint64_t tags[MOST_LINES];
     uint8_t sectors[MOST_LINES];
     struct cache_answer answer = {0};
     EACH_LANE (lane, traffic->lanes) {
         uint64_t address = traffic->addresses[lane] + shift;
-        for (uint64_t sector = address / SECTOR_BYTES; sector <= (address + traffic->bytes - 1) / SECTOR_BYTES; sector++) {
+        for (uint64_t sector = address / SECTOR_BYTES;
+             sector <= (address + traffic->bytes - 1) / SECTOR_BYTES; sector++) {
             uint32_t place = answer.lines;
             while (place && tags[place - 1] != sector >> line_shift)
                 place--;

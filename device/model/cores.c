@@ -247,7 +247,9 @@ void run_timed(void *state, struct residency *residency)
         .issuing = {residency, timing, .rotation.number = 1},
         .cores = ARENA_NEW(timing->launch->arena, struct modelled_core, timing->modelled_cores),
         .core_count = timing->modelled_cores,
-        .lead = launch_may_spin(launch) ? LEAD_WITH_SPINS : timing->caches ? LEAD_WITH_CACHES : LEAD,
+        .lead = launch_may_spin(launch) ? LEAD_WITH_SPINS
+                : timing->caches        ? LEAD_WITH_CACHES
+                                        : LEAD,
     };
     residency->set_all_aside = suspend_all;
     residency->driver = &device;

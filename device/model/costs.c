@@ -35,14 +35,18 @@ static enum latency class_of(const struct ir_op *op)
 
 static enum pipe pipe_of(const struct ir_op *op)
 {
-    static const enum pipe pipes[LATENCY_COUNT] = {[LATENCY_INTEGER] = PIPE_INTEGER, [LATENCY_FLOAT] = PIPE_FLOAT,
-        [LATENCY_DOUBLE] = PIPE_DOUBLE, [LATENCY_DIVIDE] = PIPE_MATH, [LATENCY_MATH] = PIPE_MATH};
+    static const enum pipe pipes[LATENCY_COUNT] = {[LATENCY_INTEGER] = PIPE_INTEGER,
+                                                   [LATENCY_FLOAT] = PIPE_FLOAT,
+                                                   [LATENCY_DOUBLE] = PIPE_DOUBLE,
+                                                   [LATENCY_DIVIDE] = PIPE_MATH,
+                                                   [LATENCY_MATH] = PIPE_MATH};
     return ir_effect_of(op) == EFFECT_NONE ? pipes[class_of(op)] : PIPE_NONE;
 }
 
 static unsigned flops_of(const struct ir_op *op)
 {
-    return op->code == IR_FMA || op->code == IR_MAD ? 2 : op->code >= IR_FADD && op->code <= IR_FDIV;
+    return op->code == IR_FMA || op->code == IR_MAD ? 2
+                                                    : op->code >= IR_FADD && op->code <= IR_FDIV;
 }
 
 static uint32_t cell_of(const struct observed_launch *launch, const struct ir_op *op)
@@ -69,7 +73,8 @@ static void list_reads(const struct observed_launch *launch, const struct ir_op 
 struct costs find_costs(const struct observed_launch *launch)
 {
     const struct ir_module *module = launch->module;
-    struct costs costs = {ARENA_NEW(launch->arena, struct cost, module->op_count), FIRST_SLOT_CELL, .forms = find_forms(launch->arena, module)};
+    struct costs costs = {ARENA_NEW(launch->arena, struct cost, module->op_count), FIRST_SLOT_CELL,
+                          .forms = find_forms(launch->arena, module)};
     IR_EACH_BLOCK (block, module) {
         const struct ir_location *location = location_near(block->first);
         IR_EACH_OP (op, block) {
@@ -83,7 +88,6 @@ struct costs find_costs(const struct observed_launch *launch)
                 .pipe = pipe_of(op),
                 .instructions = 1,
                 .flops = flops_of(op),
-                .joined_cell = CELL_NEVER_READ,
             };
             list_reads(launch, op, cost);
             if (cost->cell >= costs.cell_count)

@@ -21,10 +21,6 @@ struct cost {
     bool is_twin;     /* it differs from an earlier address only by a constant */
     bool is_unrolled; /* the branch of a loop that would be */
     uint32_t spills;  /* of the last op of a block: the registers that the block spills */
-
-    /* Of an access that moves the bytes of later ones too. They wait for that cell. */
-    uint8_t joined_bytes, place_in_window;
-    uint32_t joined_cell;
 };
 
 struct costs {

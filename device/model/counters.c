@@ -23,7 +23,7 @@ const char *stall_name(enum stall_cause cause)
     static const char *const names[STALL_CAUSES] = {
         [STALL_ARITHMETIC] = "arithmetic", [STALL_LOCAL] = "local",   [STALL_GLOBAL] = "global",
         [STALL_BARRIER] = "barrier",       [STALL_BRANCH] = "branch", [STALL_SWITCH] = "switch",
-        [STALL_ENGINE] = "engine", [STALL_PIPE] = "pipe",
+        [STALL_ENGINE] = "engine",         [STALL_PIPE] = "pipe",
     };
     return names[cause];
 }

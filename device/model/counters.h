@@ -26,16 +26,16 @@ enum stall_cause {
     COUNTER(branch_switches)                  \
     COUNTER(global_accesses)                  \
     COUNTER(transactions)                     \
-    COUNTER(global_bytes) \
-    COUNTER(l2_bytes) \
-    COUNTER(dram_bytes) \
-    COUNTER(spilled_accesses) \
-    COUNTER(flops) \
-    COUNTER(port_cycles) \
-    COUNTER(integer_cycles) \
-    COUNTER(float_cycles) \
-    COUNTER(double_cycles) \
-    COUNTER(math_cycles) \
+    COUNTER(global_bytes)                     \
+    COUNTER(l2_bytes)                         \
+    COUNTER(dram_bytes)                       \
+    COUNTER(spilled_accesses)                 \
+    COUNTER(flops)                            \
+    COUNTER(port_cycles)                      \
+    COUNTER(integer_cycles)                   \
+    COUNTER(float_cycles)                     \
+    COUNTER(double_cycles)                    \
+    COUNTER(math_cycles)                      \
     COUNTER(local_accesses)                   \
     COUNTER(bank_conflicts) /* passes beyond those that the bytes need */
 

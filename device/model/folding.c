@@ -1,20 +1,25 @@
 /* Counts instructions as a GPU's compiler leaves them. It folds constants into addresses, products
- * into sums and signs into operands, joins neighbouring accesses to local memory, and unrolls short
+ * into sums and signs into operands, and unrolls short
  * loops. An op that it has no need of is free. */
 #include "compiler/base/map.h"
 #include "device/model/costs.h"
+#include "device/model/traffic.h"
 
-enum { WIDEST_ACCESS = 16, LONGEST_UNROLLED = 1024 };
+enum { LONGEST_UNROLLED = 1024 };
 /* The instructions that stand for one op. */
-enum { INTEGER_DIVISION = 20, DIVISION_BY_CONSTANT = 3, FLOAT_DIVISION = 8, EXACT_ROOT = 6, MATH_FUNCTION = 24 };
+enum {
+    INTEGER_DIVISION = 20,
+    DIVISION_BY_CONSTANT = 3,
+    FLOAT_DIVISION = 8,
+    EXACT_ROOT = 6,
+    MATH_FUNCTION = 24
+};
 
 struct folder {
     struct arena *arena;
     struct costs *costs;
     const struct form *forms;
     struct map computed; /* by the part of a form: the first op that has it */
-    struct map windows;  /* by that and a place: the first access to those bytes */
-    uint64_t stretch;    /* counts what no access may move across */
     bool *is_counter;    /* by op id: of a loop that is unrolled, and linear in its counters */
 };
 
@@ -38,22 +43,27 @@ static bool has_twin(struct folder *folder, const struct ir_op *op)
 
 static bool is_taken_by_user(const struct form *form, const struct ir_op *op)
 {
-    bool scales = op->code == IR_MUL || (op->code == IR_SHL && op->operands[1]->code == IR_CONSTANT);
-    if (op->code == IR_FNEG || op->code == IR_FABS || op->code == IR_SEXT || op->code == IR_NARROW || op->code == IR_ZEXT)
+    bool scales =
+        op->code == IR_MUL || (op->code == IR_SHL && op->operands[1]->code == IR_CONSTANT);
+    if (op->code == IR_FNEG || op->code == IR_FABS || op->code == IR_SEXT ||
+        op->code == IR_NARROW || op->code == IR_ZEXT)
         return op->operands[0]->type != IR_I1;
     if (form->uses != 1 || form->user->block != op->block)
         return false;
     enum ir_opcode user = form->user->code;
-    return op->code == IR_FMUL ? user == IR_FADD || user == IR_FSUB
-                               : (scales && (user == IR_ADD || user == IR_SUB || user == IR_OFFSET)) ||
-                                     (op->code == IR_ADD && form->only_addresses && user == IR_ADD);
+    return op->code == IR_FMUL
+               ? user == IR_FADD || user == IR_FSUB
+               : (scales && (user == IR_ADD || user == IR_SUB || user == IR_OFFSET)) ||
+                     (op->code == IR_ADD && form->only_addresses && user == IR_ADD);
 }
 
 static void weigh(const struct ir_op *op, struct cost *cost)
 {
     if (ir_op_infos[op->code].cost == COST_DIVIDE) {
         bool is_by_constant = op->operands[1]->code == IR_CONSTANT && op->code != IR_FDIV;
-        cost->instructions = op->code == IR_FDIV ? FLOAT_DIVISION : is_by_constant ? DIVISION_BY_CONSTANT : INTEGER_DIVISION;
+        cost->instructions = op->code == IR_FDIV ? FLOAT_DIVISION
+                             : is_by_constant    ? DIVISION_BY_CONSTANT
+                                                 : INTEGER_DIVISION;
         cost->class = is_by_constant ? LATENCY_INTEGER : cost->class;
     } else if (op->code == IR_MATH) {
         cost->instructions = MATH_FUNCTION;
@@ -68,31 +78,6 @@ static void weigh(const struct ir_op *op, struct cost *cost)
         cost->pipe = PIPE_DOUBLE;
 }
 
-/* The first access to an aligned window moves all that the others want of it. */
-static void join_access(struct folder *folder, const struct ir_op *op)
-{
-    const struct form *address = &folder->forms[op->operands[0]->id];
-    int64_t window = address->zero_bits < 4 ? 1 << address->zero_bits : WIDEST_ACCESS;
-    int64_t at = address->constant & (window - 1), bytes = (int64_t)ir_access_bytes(op);
-    if (op->space != IR_LOCAL || op->flags & IR_VOLATILE || bytes >= window || at + bytes > window)
-        return;
-    struct map_key key = {address->part + folder->stretch, 2 * (address->constant - at) + (op->code == IR_STORE)};
-    struct cost *cost = &folder->costs->by_op[op->id], *first = map_find(&folder->windows, key);
-    if (!first) {
-        map_insert(folder->arena, &folder->windows, key, cost);
-        cost->place_in_window = at;
-        return;
-    }
-    if (!first->joined_bytes)
-        first->joined_cell = folder->costs->cell_count++;
-    bool is_half = window == WIDEST_ACCESS && bytes < window / 2 && first->joined_bytes < window &&
-                   at / 8 == first->place_in_window / 8;
-    first->joined_bytes = is_half ? window / 2 : window;
-    cost->is_free = true;
-    cost->reads = &first->joined_cell;
-    cost->read_count = 1;
-}
-
 static bool is_unrolled(const struct ir_block *block)
 {
     if (block->latch != block || block->last->id - block->first->id > LONGEST_UNROLLED)
@@ -105,11 +90,13 @@ static bool is_unrolled(const struct ir_block *block)
 
 static bool steps_evenly(const struct folder *folder, const struct ir_op *op)
 {
-    bool is_phi = op->code == IR_PHI, is_even = is_phi || op->code == IR_COMPARE || is_linear(folder->forms, op);
+    bool is_phi = op->code == IR_PHI,
+         is_even = is_phi || op->code == IR_COMPARE || is_linear(folder->forms, op);
     for (unsigned i = 0; i < op->operand_count; i++) {
         const struct ir_op *operand = op->operands[i];
         is_even &= operand->block != op->block || operand->code == IR_CONSTANT ||
-                   (is_phi ? folder->forms[operand->id].part == folder->forms[op->id].part : folder->is_counter[operand->id]);
+                   (is_phi ? folder->forms[operand->id].part == folder->forms[op->id].part
+                           : folder->is_counter[operand->id]);
     }
     return is_even;
 }
@@ -121,7 +108,6 @@ static void fold_block(struct folder *folder, const struct ir_block *block)
     IR_EACH_OP (op, block) {
         struct cost *cost = &folder->costs->by_op[op->id];
         const struct form *form = &folder->forms[op->id];
-        folder->stretch += op == block->first || ir_effect_of(op) == EFFECT_GATEWAY || op->code == IR_ATOMIC || op->code == IR_FENCE;
         folder->is_counter[op->id] = unrolled && steps_evenly(folder, op) && !ir_is_float(op->type);
         bool is_index = (ir_is_integer(op->type) || op->type == IR_PTR) && op->code != IR_CONSTANT;
         cost->is_twin = is_index && has_twin(folder, op);
@@ -133,14 +119,13 @@ static void fold_block(struct folder *folder, const struct ir_block *block)
         cost->is_unrolled = unrolled && op == block->last;
         cost->pipe = form->varies || cost->pipe != PIPE_INTEGER ? cost->pipe : PIPE_NONE;
         weigh(op, cost);
-        if (op->code == IR_LOAD || op->code == IR_STORE)
-            join_access(folder, op);
     }
 }
 
 void fold_instructions(struct arena *arena, const struct ir_module *module, struct costs *costs)
 {
-    struct folder folder = {arena, costs, costs->forms, .is_counter = ARENA_NEW(arena, bool, module->op_count)};
+    struct folder folder = {arena, costs, costs->forms,
+                            .is_counter = ARENA_NEW(arena, bool, module->op_count)};
     IR_EACH_BLOCK (block, module)
         fold_block(&folder, block);
 }

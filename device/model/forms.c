@@ -18,7 +18,8 @@ static uint8_t fewer(unsigned a, unsigned b)
 static struct form scaled(struct form form, uint64_t factor)
 {
     return (struct form){form.part * factor, (int64_t)(form.constant * factor),
-                         .zero_bits = fewer(form.zero_bits + zero_bits_of(factor), WIDEST_ALIGNMENT)};
+                         .zero_bits =
+                             fewer(form.zero_bits + zero_bits_of(factor), WIDEST_ALIGNMENT)};
 }
 
 static struct form sum_of(struct form a, struct form b)
@@ -93,7 +94,8 @@ static uint8_t zero_bits_of_phi(const struct form *forms, const struct ir_op *ph
 static struct form form_of(const struct form *forms, const struct ir_op *op)
 {
     if (op->code == IR_CONSTANT)
-        return (struct form){0, ir_sign_extend(op->type, op->immediate), .zero_bits = WIDEST_ALIGNMENT};
+        return (struct form){0, ir_sign_extend(op->type, op->immediate),
+                             .zero_bits = WIDEST_ALIGNMENT};
     if (is_linear(forms, op))
         return linear_form(forms, op);
     struct form form = {.part = XXH3_64bits(&op->id, sizeof(op->id)) | 1};
@@ -115,7 +117,8 @@ static bool pass_dependence_on(struct form *forms, const struct ir_op *op)
                     (op->code == IR_LOAD && op->space == IR_PRIVATE);
     if (op->code == IR_GROUP_ID || op->code == IR_GLOBAL_ID)
         form->dimensions = 1 << op->immediate;
-    if (op->code == IR_ATOMIC || (op->code == IR_LOAD && op->space != IR_GLOBAL && op->space != IR_CONSTANT_SPACE))
+    if (op->code == IR_ATOMIC ||
+        (op->code == IR_LOAD && op->space != IR_GLOBAL && op->space != IR_CONSTANT_SPACE))
         form->dimensions = 7;
     for (unsigned i = 0; i < op->operand_count; i++) {
         form->varies |= forms[op->operands[i]->id].varies;
@@ -140,7 +143,9 @@ struct form *find_forms(struct arena *arena, const struct ir_module *module)
         const struct ir_op *op = module->ops[id];
         for (unsigned i = 0; i < op->operand_count; i++) {
             struct form *operand = &forms[op->operands[i]->id];
-            operand->only_addresses &= ir_is_access(op) || op->code == IR_TURN ? !i : is_linear(forms, op) && forms[id].only_addresses;
+            operand->only_addresses &= ir_is_access(op) || op->code == IR_TURN
+                                           ? !i
+                                           : is_linear(forms, op) && forms[id].only_addresses;
             operand->uses++;
             operand->user = operand->user ?: op;
         }

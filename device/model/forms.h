@@ -5,11 +5,11 @@
 #include "compiler/ir/ir.h"
 
 struct form {
-    uint64_t part;      /* a hash of it, linear in its terms; 0 for a constant */
+    uint64_t part; /* a hash of it, linear in its terms; 0 for a constant */
     int64_t constant;
-    uint8_t zero_bits;  /* that the part is known to end with */
-    uint8_t dimensions; /* a bit for each in which the work-group's ID bears on the value */
-    bool varies;        /* between lanes */
+    uint8_t zero_bits;   /* that the part is known to end with */
+    uint8_t dimensions;  /* a bit for each in which the work-group's ID bears on the value */
+    bool varies;         /* between lanes */
     bool only_addresses; /* all that it serves are accesses */
     uint32_t uses;
     const struct ir_op *user; /* the last */

@@ -208,7 +208,9 @@ bool profile_open_for_others(const struct options *wanted)
     settings = profile_record(options, NULL, NULL, false);
     hand_on_or_add(settings, settings.size);
     is_stray = false;
-    if (!owner || ((!options->profile_json || open_json()) && (!options->profile_html || output_file_open(&page, options->profile_html, false))))
+    if (!owner ||
+        ((!options->profile_json || open_json()) &&
+         (!options->profile_html || output_file_open(&page, options->profile_html, false))))
         return true;
     owner = 0;
     return false;
@@ -256,7 +258,8 @@ bool profile_finish(void)
     bool is_written = !options->profile_json ||
                       ((file.stream || open_json()) && output_file_write(&file, write_json));
     if (options->profile_html)
-        is_written &= (page.stream || output_file_open(&page, options->profile_html, is_stray)) && output_file_write(&page, write_html);
+        is_written &= (page.stream || output_file_open(&page, options->profile_html, is_stray)) &&
+                      output_file_write(&page, write_html);
     owner = 0;
     pthread_mutex_unlock(&lock);
     return is_written;

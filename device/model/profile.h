@@ -55,6 +55,7 @@ struct cJSON *profile_as_json(const struct description *core, const struct kerne
 /* NULL, with `errno` set, if the file holds no profile. */
 struct cJSON *profile_read_json(const char *path);
 /* These are false if memory runs out. `baseline` is the path of another profile's JSON, or NULL. */
-bool profile_write_html(FILE *out, const struct description *core, const struct kernel_profile *kernels, const char *baseline);
+bool profile_write_html(FILE *out, const struct description *core,
+                        const struct kernel_profile *kernels, const char *baseline);
 bool profile_write_json(FILE *out, const struct description *core,
                         const struct kernel_profile *kernels);

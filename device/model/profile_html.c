@@ -40,7 +40,8 @@ cJSON *profile_read_json(const char *path)
     return NULL;
 }
 
-bool profile_write_html(FILE *out, const struct description *core, const struct kernel_profile *kernels, const char *baseline)
+bool profile_write_html(FILE *out, const struct description *core,
+                        const struct kernel_profile *kernels, const char *baseline)
 {
     fputs(profile_page, out);
     return write_run(out, "This run", profile_as_json(core, kernels)) &&

@@ -29,8 +29,7 @@ static void add_occupancy(cJSON *object, const struct kernel_profile *kernel)
     cJSON_AddNumberToObject(object, "achieved", achieved_occupancy(kernel));
     cJSON_AddNumberToObject(object, "possible", possible_occupancy(kernel));
     add_count(object, "work_groups_per_core", kernel->groups_per_core);
-    cJSON_AddStringToObject(object, "limited_by",
-                            limit_name(kernel->limit));
+    cJSON_AddStringToObject(object, "limited_by", limit_name(kernel->limit));
     add_count(object, "registers", kernel->registers);
     add_count(object, "spilled_bytes", kernel->spilled_bytes);
 }
@@ -42,10 +41,12 @@ static void add_verdict(cJSON *object, const struct kernel_profile *kernel)
     add_count(object, "modelled_work_groups", kernel->modelled_groups);
     cJSON_AddNumberToObject(object, "sample_error", kernel->doubt);
     json_add_text(object, "bound", verdict.bound);
-    cJSON *uses = cJSON_AddObjectToObject(object, "busy"), *list = cJSON_AddArrayToObject(object, "advice");
+    cJSON *uses = cJSON_AddObjectToObject(object, "busy"),
+          *list = cJSON_AddArrayToObject(object, "advice");
     for (unsigned i = 0; i < BOUND_COUNT; i++)
         cJSON_AddNumberToObject(uses, verdict.uses[i].name, verdict.uses[i].share);
-    for (const struct advice *each = verdict.advice; each < verdict.advice + verdict.advice_count; each++) {
+    for (const struct advice *each = verdict.advice; each < verdict.advice + verdict.advice_count;
+         each++) {
         cJSON *advice = json_append_object(list);
         json_add_text(advice, "file", each->line->line.file);
         add_count(advice, "line", each->line->line.number);
@@ -103,7 +104,8 @@ cJSON *profile_as_json(const struct description *model, const struct kernel_prof
     return profile;
 }
 
-bool profile_write_json(FILE *out, const struct description *model, const struct kernel_profile *kernels)
+bool profile_write_json(FILE *out, const struct description *model,
+                        const struct kernel_profile *kernels)
 {
     cJSON *profile = profile_as_json(model, kernels);
     char *text = cJSON_Print(profile);

@@ -50,15 +50,19 @@ static void write_verdict(FILE *out, const struct kernel_profile *kernel)
     struct verdict verdict = judge_kernel(kernel);
     double time = (double)nanoseconds_of(kernel->core, kernel->cycles);
     bool is_long = time >= 1e7;
-    fprintf(out, "  time              %s %s at %u MHz\n", tenths(time / (is_long ? 1e6 : 1e3)).text, is_long ? "ms" : "us", kernel->core->clock);
+    fprintf(out, "  time              %s %s at %u MHz\n", tenths(time / (is_long ? 1e6 : 1e3)).text,
+            is_long ? "ms" : "us", kernel->core->clock);
     fprintf(out, "  bound by          %s\n", verdict.bound);
-    for (const struct advice *each = verdict.advice; each < verdict.advice + verdict.advice_count; each++) {
+    for (const struct advice *each = verdict.advice; each < verdict.advice + verdict.advice_count;
+         each++) {
         fprintf(out, "  %-18s", each == verdict.advice ? "to change" : "");
         report_write_words(out, each->line->line.file);
         fprintf(out, ":%u (%.0f%%): %s\n", each->line->line.number, 100 * each->share, each->text);
     }
     if (kernel->modelled_groups < kernel->groups)
-        fprintf(out, "  sample            %" PRIu64 " work-groups; their work is within %s%% of the mean of all\n",
+        fprintf(out,
+                "  sample            %" PRIu64
+                " work-groups; their work is within %s%% of the mean of all\n",
                 kernel->modelled_groups, tenths(100 * kernel->doubt).text);
 }
 
@@ -74,10 +78,13 @@ static void write_totals(FILE *out, const struct kernel_profile *kernel)
     fprintf(out, "  occupancy         %s%%; %s%% possible: %s for %u work-group%s on a core\n",
             tenths(100 * achieved_occupancy(kernel)).text,
             tenths(100 * possible_occupancy(kernel)).text,
-            kernel->limit == LIMIT_LOCAL_MEMORY || kernel->limit == LIMIT_REGISTERS ? limit_name(kernel->limit) : "room",
+            kernel->limit == LIMIT_LOCAL_MEMORY || kernel->limit == LIMIT_REGISTERS
+                ? limit_name(kernel->limit)
+                : "room",
             PLURAL(kernel->groups_per_core));
     if (kernel->registers)
-        fprintf(out, "  registers         %u for a work-item, and %" PRIu64 " bytes in memory\n", kernel->registers, kernel->spilled_bytes);
+        fprintf(out, "  registers         %u for a work-item, and %" PRIu64 " bytes in memory\n",
+                kernel->registers, kernel->spilled_bytes);
     fprintf(out,
             "  branches          %" PRIu64 ", with %" PRIu64 " divergent; branch switches: %" PRIu64
             "\n",
@@ -87,7 +94,9 @@ static void write_totals(FILE *out, const struct kernel_profile *kernel)
                 total->global_accesses,
                 tenths(ratio(total->transactions, total->global_accesses)).text);
     if (total->l2_bytes)
-        fprintf(out, "  bytes             %" PRIu64 " asked for, %" PRIu64 " through L2, %" PRIu64 " through DRAM\n",
+        fprintf(out,
+                "  bytes             %" PRIu64 " asked for, %" PRIu64 " through L2, %" PRIu64
+                " through DRAM\n",
                 total->global_bytes, total->l2_bytes, total->dram_bytes);
     if (total->local_accesses)
         fprintf(out, "  local accesses    %" PRIu64 ", with %" PRIu64 " bank conflict%s\n",
@@ -151,7 +160,8 @@ static void write_line(FILE *out, const struct line_profile *each)
     fprintf(out, COLUMNS, short_count(counters->instructions).text, lanes.text,
             short_count(counters->divergent_branches).text,
             short_count(counters->branch_switches).text,
-            short_count(counters_stalled(counters)).text, counters_stalled(counters) ? stall_name(main_cause(counters)) : "", transactions.text,
+            short_count(counters_stalled(counters)).text,
+            counters_stalled(counters) ? stall_name(main_cause(counters)) : "", transactions.text,
             short_count(counters->bank_conflicts).text, short_count(counters->conflict_ways).text,
             short_count(each->line.number).text);
     report_write_words(out, each->line.number ? each->line.text : "(no line)");

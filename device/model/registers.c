@@ -15,11 +15,13 @@ struct lives {
 static uint32_t registers_of(const struct lives *lives, const struct ir_op *op)
 {
     const struct form *form = &lives->costs->forms[op->id];
-    if (op->type == IR_VOID || op->type == IR_I1 || op->components > 1 || lives->owners[op->id] != op->id ||
-        (!form->varies && !ir_is_float(op->type)) || op->code == IR_CONSTANT || op->code == IR_PARAMETER)
+    if (op->type == IR_VOID || op->type == IR_I1 || op->components > 1 ||
+        lives->owners[op->id] != op->id || (!form->varies && !ir_is_float(op->type)) ||
+        op->code == IR_CONSTANT || op->code == IR_PARAMETER)
         return 0;
-    bool is_near = op->type == IR_PTR ? form->user && ir_is_access(form->user) && form->user->space == IR_LOCAL
-                                      : form->only_addresses;
+    bool is_near = op->type == IR_PTR
+                       ? form->user && ir_is_access(form->user) && form->user->space == IR_LOCAL
+                       : form->only_addresses;
     return ir_bytes(op->type) > REGISTER_BYTES && !is_near ? 2 : 1;
 }
 
@@ -41,22 +43,26 @@ static void note_use(struct lives *lives, const struct ir_op *value, const struc
 {
     const struct ir_op *owner = lives->module->ops[lives->owners[value->id]];
     uint32_t end = at->id;
-    for (const struct ir_block *loop = at->block->loop; loop && !ir_loop_holds(loop, owner->block); loop = loop->outer)
+    for (const struct ir_block *loop = at->block->loop; loop && !ir_loop_holds(loop, owner->block);
+         loop = loop->outer)
         end = loop->latch->last->id;
     if (end > lives->ends[owner->id])
         lives->ends[owner->id] = end;
 }
 
 /* By op id, those that are live after it. */
-static uint32_t *count_live(struct arena *arena, const struct ir_module *module, const struct costs *costs)
+static uint32_t *count_live(struct arena *arena, const struct ir_module *module,
+                            const struct costs *costs)
 {
-    struct lives lives = {module, costs, ARENA_NEW(arena, uint32_t, module->op_count), ARENA_NEW(arena, uint32_t, module->op_count)};
+    struct lives lives = {module, costs, ARENA_NEW(arena, uint32_t, module->op_count),
+                          ARENA_NEW(arena, uint32_t, module->op_count)};
     uint32_t *live = ARENA_NEW(arena, uint32_t, module->op_count);
     find_owners(arena, &lives);
     IR_EACH_BLOCK (block, module)
         IR_EACH_OP (op, block)
             for (unsigned i = 0; i < op->operand_count && !costs->by_op[op->id].is_twin; i++)
-                note_use(&lives, op->operands[i], op->code == IR_PHI ? block->predecessors.items[i]->last : op);
+                note_use(&lives, op->operands[i],
+                         op->code == IR_PHI ? block->predecessors.items[i]->last : op);
     for (uint32_t id = 0; id < module->op_count; id++) {
         live[id] += registers_of(&lives, module->ops[id]) + (id ? live[id - 1] : 0);
         live[lives.ends[id]] -= registers_of(&lives, module->ops[id]);
@@ -65,7 +71,8 @@ static uint32_t *count_live(struct arena *arena, const struct ir_module *module,
 }
 
 /* An innermost loop stores and loads again, in each iteration, what it has no room for. */
-static void charge_spills(const struct ir_module *module, struct costs *costs, const uint32_t *live, uint32_t room)
+static void charge_spills(const struct ir_module *module, struct costs *costs, const uint32_t *live,
+                          uint32_t room)
 {
     IR_EACH_BLOCK (block, module) {
         uint32_t most = 0;
@@ -73,7 +80,8 @@ static void charge_spills(const struct ir_module *module, struct costs *costs, c
             most = live[id] > most ? live[id] : most;
         uint32_t length = block->last->id - block->first->id;
         if (most > room && !costs->by_op[block->last->id].is_free)
-            costs->by_op[block->last->id].spills = most - room < length / 2 ? most - room : length / 2;
+            costs->by_op[block->last->id].spills =
+                most - room < length / 2 ? most - room : length / 2;
     }
 }
 
@@ -90,8 +98,11 @@ void count_registers(const struct observed_launch *launch, struct costs *costs)
     /* The compiler keeps within what lets one work-group run. */
     uint64_t items = round_up(size[0] * size[1] * size[2], (uint64_t)module->width * core->engines);
     uint64_t limit = core->registers / items / GRAIN * GRAIN;
-    limit = limit > core->item_registers ? core->item_registers : limit > 2 * FIXED_REGISTERS ? limit : 2 * FIXED_REGISTERS;
-    uint64_t wanted = round_up(most + arrays + FIXED_REGISTERS + core->spare_registers, GRAIN), room = limit - FIXED_REGISTERS;
+    limit = limit > core->item_registers  ? core->item_registers
+            : limit > 2 * FIXED_REGISTERS ? limit
+                                          : 2 * FIXED_REGISTERS;
+    uint64_t wanted = round_up(most + arrays + FIXED_REGISTERS + core->spare_registers, GRAIN),
+             room = limit - FIXED_REGISTERS;
     costs->registers = wanted < limit ? wanted : limit;
     costs->spilled_bytes = module->private_bytes + (most > room ? most - room : 0) * REGISTER_BYTES;
     charge_spills(module, costs, live, room);

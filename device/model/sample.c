@@ -7,7 +7,12 @@
 #include <math.h>
 
 /* In instructions, of which the model runs several million in a second. */
-enum { BUDGET = 2 << 20, IRREGULAR_BUDGET = 4 * BUDGET, MOST_STRETCHES = 4, WAVES_OF_A_STRETCH = 4 };
+enum {
+    BUDGET = 2 << 20,
+    IRREGULAR_BUDGET = 4 * BUDGET,
+    MOST_STRETCHES = 4,
+    WAVES_OF_A_STRETCH = 4
+};
 #define REGULAR_SPREAD 0.1
 
 static uint64_t groups_of(const struct timing *timing)
@@ -30,7 +35,8 @@ bool launch_is_short(uint64_t work, uint32_t width)
 uint32_t sample_choose(struct timing *timing)
 {
     struct sample *sample = timing->launch->request->sample;
-    uint64_t all = groups_of(timing), cores = timing->description->cores, of_a_core = over(all, cores);
+    uint64_t all = groups_of(timing), cores = timing->description->cores,
+             of_a_core = over(all, cores);
     uint64_t wave = timing->groups_per_core * cores, count = sample->affordable, stretch = 1;
     if (count >= wave) {
         uint64_t waves = count / wave, stretches = waves / WAVES_OF_A_STRETCH ?: 1;
@@ -41,10 +47,12 @@ uint32_t sample_choose(struct timing *timing)
         count = (count / timing->groups_per_core ?: 1) * timing->groups_per_core;
         count = count < of_a_core ? count : of_a_core;
     }
-    uint64_t *groups = ARENA_NEW(timing->launch->arena, uint64_t, count), part = all / (count / stretch);
+    uint64_t *groups = ARENA_NEW(timing->launch->arena, uint64_t, count),
+             part = all / (count / stretch);
     struct choices choices = {0};
     for (uint64_t i = 0; i < count; i++)
-        groups[i] = i % stretch ? groups[i - 1] + 1 : i / stretch * part + choose(&choices, part - stretch + 1);
+        groups[i] = i % stretch ? groups[i - 1] + 1
+                                : i / stretch * part + choose(&choices, part - stretch + 1);
     sample->groups = groups;
     sample->count = count;
     return stretch > 1 || cores == 1 ? cores : 1;
@@ -84,9 +92,12 @@ void sample_judge(struct timing *timing)
     double affordable = (deviation > REGULAR_SPREAD ? IRREGULAR_BUDGET : BUDGET) / mean;
     bool is_last = ++sample->tries == 3 || affordable < 2 * spread->count;
     sample->affordable = (uint64_t)affordable;
-    sample->verdict = affordable >= all ? SAMPLE_IS_NEEDLESS : is_last ? SAMPLE_IS_ENOUGH : SAMPLE_IS_TOO_SMALL;
+    sample->verdict = affordable >= all ? SAMPLE_IS_NEEDLESS
+                      : is_last         ? SAMPLE_IS_ENOUGH
+                                        : SAMPLE_IS_TOO_SMALL;
     /* One core has no more work-groups than these. */
-    if (sample->verdict == SAMPLE_IS_TOO_SMALL && sample->count == over(groups_of(timing), timing->description->cores) &&
+    if (sample->verdict == SAMPLE_IS_TOO_SMALL &&
+        sample->count == over(groups_of(timing), timing->description->cores) &&
         sample->affordable < (uint64_t)timing->groups_per_core * timing->description->cores)
         sample->verdict = SAMPLE_IS_ENOUGH;
     if (sample->verdict != SAMPLE_IS_ENOUGH)

@@ -92,17 +92,21 @@ static void issue(struct timed_group *group, const struct step *step, uint32_t l
 }
 
 /* A busy pipe holds up the sub-group, but not its engine. Gives the cycles of that. */
-static uint64_t enter_pipe(struct timed_group *group, const struct step *step, const struct cost *cost)
+static uint64_t enter_pipe(struct timed_group *group, const struct step *step,
+                           const struct cost *cost)
 {
     struct timing *timing = group->timing;
     struct timed_sub_group *issuer = &group->sub_groups[step->sub_group];
     struct counters *counters = &timing->lines[cost->line];
-    uint64_t cycles = (uint64_t)timing->pipe_cycles[cost->pipe] * (cost->pipe == PIPE_MATH ? 1 : cost->instructions);
+    uint64_t cycles = (uint64_t)timing->pipe_cycles[cost->pipe] *
+                      (cost->pipe == PIPE_MATH ? 1 : cost->instructions);
     counters->flops += (uint64_t)cost->flops * __builtin_popcountll(step->lanes.mask);
     if (!cycles)
         return 0;
-    uint64_t *busy[] = {[PIPE_INTEGER] = &counters->integer_cycles, [PIPE_FLOAT] = &counters->float_cycles,
-                        [PIPE_DOUBLE] = &counters->double_cycles, [PIPE_MATH] = &counters->math_cycles};
+    uint64_t *busy[] = {[PIPE_INTEGER] = &counters->integer_cycles,
+                        [PIPE_FLOAT] = &counters->float_cycles,
+                        [PIPE_DOUBLE] = &counters->double_cycles,
+                        [PIPE_MATH] = &counters->math_cycles};
     *busy[cost->pipe] += cycles;
     uint64_t start = later(issuer->pipes[cost->pipe], group->issued);
     issuer->pipes[cost->pipe] = start + cycles;
@@ -112,14 +116,15 @@ static uint64_t enter_pipe(struct timed_group *group, const struct step *step, c
 
 /* A GPU's compiler moves an instruction up until its operands would be late, by so many others at
  * most, and across no branch, barrier or store that it may depend on. Gives the cycles gained. */
-static uint64_t move_up(struct timed_group *group, struct timed_sub_group *issuer, const struct ir_op *op,
-                        const struct cost *cost)
+static uint64_t move_up(struct timed_group *group, struct timed_sub_group *issuer,
+                        const struct ir_op *op, const struct cost *cost)
 {
     uint32_t window = group->timing->description->compiler_window;
     if (!window)
         return 0;
     uint64_t *oldest = &issuer->recent[issuer->recent_place++ % window];
-    uint64_t earliest = later(later(*oldest, issuer->region_start), last_operand(issuer, cost).time);
+    uint64_t earliest =
+        later(later(*oldest, issuer->region_start), last_operand(issuer, cost).time);
     *oldest = group->issued;
     if (ir_is_access(op)) {
         earliest = later(earliest, issuer->last_store[op->space]);
@@ -143,13 +148,13 @@ static void before_op(void *state, const struct step *step)
     }
     issue(group, step, cost->line, cost->instructions + 2 * cost->spills);
     uint64_t gain = move_up(group, issuer, op, cost);
-    uint64_t done = group->issued + enter_pipe(group, step, cost) + timing->description->latency[cost->class];
+    uint64_t done =
+        group->issued + enter_pipe(group, step, cost) + timing->description->latency[cost->class];
     if (cost->spills)
         time_spills(group, step, cost);
     if (ir_is_access(op)) {
         *result = time_access(group, step, cost);
         result->time -= gain;
-        issuer->scoreboard[cost->joined_cell] = *result;
     } else if (waits_for_gateway(op)) {
         start_trip(group, step->lanes.mask, cost->line);
     } else if (cost->class != LATENCY_BRANCH) {
@@ -331,8 +336,11 @@ static void find_occupancy(struct timing *timing)
     uint32_t registers = timing->costs.registers * width;
     uint64_t room[] = {
         [LIMIT_SUB_GROUPS] = core->engines * core->sub_groups_per_engine / timing->sub_groups,
-        [LIMIT_LOCAL_MEMORY] = request->local_bytes ? core->local_memory / request->local_bytes : UINT64_MAX,
-        [LIMIT_REGISTERS] = registers ? core->registers / core->engines / registers * core->engines / timing->sub_groups : UINT64_MAX,
+        [LIMIT_LOCAL_MEMORY] =
+            request->local_bytes ? core->local_memory / request->local_bytes : UINT64_MAX,
+        [LIMIT_REGISTERS] = registers ? core->registers / core->engines / registers *
+                                            core->engines / timing->sub_groups
+                                      : UINT64_MAX,
         [LIMIT_GROUPS] = core->groups_per_core ?: UINT64_MAX,
     };
     for (unsigned limit = 0; limit < COUNT_OF(room); limit++)
@@ -346,8 +354,10 @@ static void build_machine(struct timing *timing)
     const struct description *core = timing->description;
     const uint64_t *counts = launch->request->range.group_count;
     uint64_t groups = counts[0] * counts[1] * counts[2], width = launch->module->width;
-    const uint32_t lanes[PIPE_COUNT] = {[PIPE_INTEGER] = core->integer_lanes, [PIPE_FLOAT] = core->float_lanes,
-                                        [PIPE_DOUBLE] = core->double_lanes, [PIPE_MATH] = core->math_lanes};
+    const uint32_t lanes[PIPE_COUNT] = {[PIPE_INTEGER] = core->integer_lanes,
+                                        [PIPE_FLOAT] = core->float_lanes,
+                                        [PIPE_DOUBLE] = core->double_lanes,
+                                        [PIPE_MATH] = core->math_lanes};
     for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++)
         timing->pipe_cycles[pipe] = lanes[pipe] ? later(width * core->engines / lanes[pipe], 1) : 0;
     timing->issue_cycles = (uint32_t)later(width / core->engine_lanes, 1);
@@ -355,14 +365,17 @@ static void build_machine(struct timing *timing)
     timing->cores = ARENA_NEW(launch->arena, struct timed_core, timing->modelled_cores);
     for (uint32_t i = 0; i < timing->modelled_cores; i++) {
         timing->cores[i].engines = ARENA_NEW(launch->arena, uint64_t, core->engines);
-        timing->cores[i].pipes = arena_array(launch->arena, core->engines, sizeof(*timing->cores[i].pipes));
+        timing->cores[i].pipes =
+            arena_array(launch->arena, core->engines, sizeof(*timing->cores[i].pipes));
     }
-    uint32_t busy = timing->modelled_cores < core->cores && groups < core->cores ? groups : core->cores;
+    uint32_t busy =
+        timing->modelled_cores < core->cores && groups < core->cores ? groups : core->cores;
     uint64_t resident = (groups + core->cores - 1) / core->cores;
     resident = resident < timing->groups_per_core ? resident : timing->groups_per_core;
     timing->groups_at_once = timing->modelled_cores < busy ? resident * busy : 0;
     if (core->l2_cache)
-        timing->caches = caches_create(launch, timing->modelled_cores, busy, resident * launch->request->local_bytes);
+        timing->caches = caches_create(launch, timing->modelled_cores, busy,
+                                       resident * launch->request->local_bytes);
 }
 
 static bool begin_launch(const struct observed_launch *launch, void **state)

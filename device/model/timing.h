@@ -9,8 +9,8 @@
 
 #include "device/model/caches.h"
 #include "device/model/costs.h"
-#include "device/model/sample.h"
 #include "device/model/counters.h"
+#include "device/model/sample.h"
 #include "device/model/traffic.h"
 #include "device/model/trips.h"
 
@@ -76,7 +76,7 @@ struct timing {
     struct spread spread;
     uint64_t sampled_groups; /* 0 if all have run */
     double doubt;            /* the share by which the sample's work may differ from the mean */
-    struct counters *lines;             /* see struct cost */
+    struct counters *lines;  /* see struct cost */
     struct barrier_counters *barriers; /* see barrier_place */
 
     struct cell *saved_phis;
@@ -92,10 +92,12 @@ static inline uint64_t later(uint64_t a, uint64_t b)
 void timing_wait(struct timing *timing, struct timed_sub_group *waiter, struct cell cell);
 
 /* accesses.c. The first gives the time of the result. */
-struct cell time_access(struct timed_group *group, const struct step *step, const struct cost *cost);
+struct cell time_access(struct timed_group *group, const struct step *step,
+                        const struct cost *cost);
 void time_spills(struct timed_group *group, const struct step *step, const struct cost *cost);
 /* Local, private, or else global. */
-enum ir_space space_at(const struct observed_launch *launch, const struct group_place *place, uint64_t address);
+enum ir_space space_at(const struct observed_launch *launch, const struct group_place *place,
+                       uint64_t address);
 
 /* Makes the work-group resident from the cycle `now`, with its sub-groups on one engine after
  * another from `first_engine`. */

@@ -64,6 +64,31 @@ uint32_t count_transactions(struct seen_units *seen, const struct traffic *traff
     return count;
 }
 
+static bool pairs_agree(const struct traffic *traffic, unsigned distance)
+{
+    EACH_LANE (lane, traffic->lanes)
+        if (traffic->lanes >> (lane ^ distance) & 1 &&
+            traffic->addresses[lane] != traffic->addresses[lane ^ distance])
+            return false;
+    return true;
+}
+
+/* Neighbours that ask for the same bytes make one request. */
+uint32_t serve_in_phases(const struct traffic *traffic, uint32_t width, uint32_t phase_bytes,
+                         phase_server *serve, void *context)
+{
+    struct traffic phase = *traffic;
+    phase.bytes = traffic->bytes < WIDEST_ACCESS ? traffic->bytes : WIDEST_ACCESS;
+    uint32_t lanes = phase_bytes / phase.bytes, sum = 0;
+    if (!lanes)
+        return serve(context, traffic);
+    lanes *= lanes < width && (pairs_agree(traffic, 1) || pairs_agree(traffic, 2)) ? 2 : 1;
+    for (uint32_t first = 0; first < width; first += lanes)
+        if ((phase.lanes = traffic->lanes & first_lanes(lanes < width ? lanes : width) << first))
+            sum += serve(context, &phase);
+    return sum * ((traffic->bytes + phase.bytes - 1) / phase.bytes);
+}
+
 struct bank_passes count_bank_passes(struct seen_units *seen, const struct traffic *traffic,
                                      uint32_t banks)
 {

@@ -28,25 +28,28 @@ static const struct preset {
                "named_barriers = 32\n sub_group_size = 32\n"},
     {"xe-lp", "engines = 16\n sub_groups_per_engine = 7\n engine_lanes = 8\n local_memory = 128K\n"
               "transaction_cycles = 1\n sub_group_size = 16\n"},
-    {"volta", "cores = 80\n engines = 4\n sub_groups_per_engine = 16\n sub_group_size = 32\n"
-              "named_barriers = 16\n local_memory = 96K\n local_banks = 32\n cache_line = 128\n"
-              "clock = 1530\n launch_cycles = 3000\n groups_per_core = 32\n group_local_memory = 48K\n"
-              "registers = 64K\n spare_registers = 16\n compiler_window = 32\n transaction_cycles = 1\n"
-              "lanes.integer = 64\n lanes.float = 64\n lanes.double = 32\n lanes.math = 16\n"
-              "port_bytes = 256\n l1_cache = 128K\n l2_cache = 6M\n l2_port_bytes = 32\n"
-              "dram_bandwidth = 900\n dram_efficiency = 94\n latency.divide = 39\n latency.math = 18\n"
-              "latency.local = 19\n latency.l1 = 28\n latency.l2 = 193\n latency.global = 375\n"
-              "latency.branch = 10\n"},
-    {"rtx-2080-ti", "base = volta\n cores = 68\n sub_groups_per_engine = 8\n groups_per_core = 16\n"
-                    "clock = 1545\n local_memory = 64K\n l1_cache = 96K\n l2_cache = 5632K\n"
-                    "lanes.double = 2\n dram_bandwidth = 616\n latency.double = 48\n latency.l1 = 32\n"
-                    "latency.l2 = 188\n latency.global = 434\n port_bytes = 128\n"},
+    {"volta",
+     "cores = 80\n engines = 4\n sub_groups_per_engine = 16\n sub_group_size = 32\n"
+     "named_barriers = 16\n local_memory = 96K\n local_banks = 32\n cache_line = 128\n"
+     "clock = 1530\n launch_cycles = 3000\n groups_per_core = 32\n group_local_memory = 48K\n"
+     "registers = 64K\n spare_registers = 16\n compiler_window = 16\n transaction_cycles = 1\n"
+     "lanes.integer = 64\n lanes.float = 64\n lanes.double = 32\n lanes.math = 16\n"
+     "phase_bytes = 128\n l1_cache = 128K\n l2_cache = 6M\n l2_port_bytes = 32\n"
+     "dram_bandwidth = 900\n dram_efficiency = 94\n latency.divide = 39\n latency.math = 18\n"
+     "latency.local = 19\n latency.l1 = 28\n latency.l2 = 193\n latency.global = 375\n"
+     "latency.branch = 10\n lanes.memory = 16\n l1_cycles = 2\n spill_cycles = 20\n"},
+    {"rtx-2080-ti",
+     "base = volta\n cores = 68\n sub_groups_per_engine = 8\n groups_per_core = 16\n"
+     "clock = 1770\n local_memory = 64K\n l1_cache = 96K\n l2_cache = 5632K\n"
+     "lanes.double = 2\n dram_bandwidth = 616\n latency.double = 48\n latency.l1 = 32\n"
+     "latency.l2 = 188\n latency.global = 434\n pass_cycles = 2\n l1_cycles = 4\n"},
     {"a100", "base = volta\n cores = 108\n clock = 1410\n local_memory = 164K\n l1_cache = 192K\n"
              "l2_cache = 40M\n dram_bandwidth = 1555\n host_bandwidth = 24\n latency.local = 29\n"
              "latency.l1 = 38\n latency.l2 = 262\n latency.global = 466\n"},
-    {"rtx-3090", "base = a100\n cores = 82\n sub_groups_per_engine = 12\n groups_per_core = 16\n"
-                 "clock = 1695\n local_memory = 100K\n l1_cache = 128K\n l2_cache = 6M\n"
-                 "lanes.float = 128\n lanes.double = 2\n dram_bandwidth = 936\n latency.double = 48\n"},
+    {"rtx-3090",
+     "base = a100\n cores = 82\n sub_groups_per_engine = 12\n groups_per_core = 16\n"
+     "clock = 1695\n local_memory = 100K\n l1_cache = 128K\n l2_cache = 6M\n"
+     "lanes.float = 128\n lanes.double = 2\n dram_bandwidth = 936\n latency.double = 48\n"},
     {"h100", "base = a100\n cores = 132\n clock = 1980\n local_memory = 228K\n l1_cache = 256K\n"
              "l2_cache = 50M\n lanes.float = 128\n lanes.double = 64\n dram_bandwidth = 3352\n"
              "host_bandwidth = 48\n latency.l1 = 41\n latency.l2 = 263\n latency.global = 479\n"},

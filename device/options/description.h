@@ -7,7 +7,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { DESCRIPTION_VERSION = 1, MOST_DESCRIPTION_BYTES = 64 << 10, BANK_BYTES = 4, WIDEST_WINDOW = 128 };
+enum {
+    DESCRIPTION_VERSION = 1,
+    MOST_DESCRIPTION_BYTES = 64 << 10,
+    BANK_BYTES = 4,
+    WIDEST_WINDOW = 128
+};
 
 #define PRESET_NAMES "heddle|xe-hpc|xe-lp|volta|rtx-2080-ti|rtx-3090|a100|h100"
 
@@ -36,8 +41,9 @@ struct description {
     uint32_t transaction_cycles, turn_length;
     uint32_t clock, launch_cycles, groups_per_core, group_local_memory;
     uint32_t registers, item_registers, spare_registers, compiler_window;
-    uint32_t integer_lanes, float_lanes, double_lanes, math_lanes;
-    uint32_t pass_cycles, port_bytes, l1_cache, l2_cache, l2_port_bytes;
+    uint32_t integer_lanes, float_lanes, double_lanes, math_lanes, memory_lanes;
+    uint32_t l1_cycles, spill_cycles;
+    uint32_t pass_cycles, phase_bytes, l1_cache, l2_cache, l2_port_bytes;
     uint32_t dram_bandwidth, dram_efficiency, host_bandwidth;
     uint32_t latency[LATENCY_COUNT]; /* in cycles */
 };

@@ -17,7 +17,9 @@ struct device_limits find_limits(const struct options *options)
         .usual_width = core->sub_group_size ? core->sub_group_size : USUAL_WIDTH,
         .named_barriers = core->named_barriers,
         .cache_line_bytes = core->cache_line,
-        .local_bytes = core->group_local_memory && core->group_local_memory < core->local_memory ? core->group_local_memory : core->local_memory,
+        .local_bytes = core->group_local_memory && core->group_local_memory < core->local_memory
+                           ? core->group_local_memory
+                           : core->local_memory,
         .private_bytes = 16 << 20,
         .print_bytes = 4 << 20,
     };

@@ -179,7 +179,9 @@ static cl_int answer_from_limits(struct query query, cl_device_info name)
     case CL_DEVICE_TYPE:
         return ANSWER(query, cl_device_type, platform_device_type());
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
-        return ANSWER(query, cl_uint, core_is_described(platform_options()) ? platform_options()->model.clock : platform_clock_megahertz());
+        return ANSWER(query, cl_uint,
+                      core_is_described(platform_options()) ? platform_options()->model.clock
+                                                            : platform_clock_megahertz());
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return ANSWER(query, size_t, limits->group_size);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:

@@ -257,7 +257,8 @@ int main(int count, char **words)
     if (options.profile_baseline && !options.profile_html)
         quit(EXIT_USAGE, "--profile-baseline is for --profile-html");
     if (options.profile_baseline && !profile_read_json(options.profile_baseline))
-        quit(EXIT_USAGE, "cannot read the baseline %s: %s", options.profile_baseline, errno == EILSEQ ? "it is not from --profile-json" : strerror(errno));
+        quit(EXIT_USAGE, "cannot read the baseline %s: %s", options.profile_baseline,
+             errno == EILSEQ ? "it is not from --profile-json" : strerror(errno));
     start_file("log", options.log);
     start_file("coverage", options.coverage);
     if (options.sarif && !sarif_add(options.sarif, NULL))

@@ -10,7 +10,7 @@ enum { MOST_RECORDS = 1 << 16 };
 struct options options_for_trials(const struct options *options)
 {
     struct options trial = *options;
-trial.timing = trial.profile = trial.predict = false;
+    trial.timing = trial.profile = trial.predict = false;
     trial.profile_json = trial.profile_html = trial.trace = trial.coverage = NULL;
     trial.steps = trial.dump = 0;
     trial.timeout = 0;

@@ -339,7 +339,9 @@ const struct kernel_code *variant_at_width(struct built_kernel *kernel,
     return find_or_add(kernel, &variant, &(struct variant_failure){0});
 }
 
-const struct kernel_code *interpreted_variant_for(struct built_kernel *kernel, const struct kernel_code *usual, bool for_debugger)
+const struct kernel_code *interpreted_variant_for(struct built_kernel *kernel,
+                                                  const struct kernel_code *usual,
+                                                  bool for_debugger)
 {
     struct variant variant;
     memcpy(&variant, &usual->variant, sizeof(variant));

@@ -46,5 +46,8 @@ void list_lines_of(struct built_kernel *kernel);
 
 void variants_free(struct built_kernel *kernel);
 
-/* For the debugger or the model, from the variant that a launch would use otherwise. NULL if it fails. */
-const struct kernel_code *interpreted_variant_for(struct built_kernel *kernel, const struct kernel_code *usual, bool for_debugger);
+/* For the debugger or the model, from the variant that a launch would use otherwise. NULL if it
+ * fails. */
+const struct kernel_code *interpreted_variant_for(struct built_kernel *kernel,
+                                                  const struct kernel_code *usual,
+                                                  bool for_debugger);

@@ -37,7 +37,7 @@ struct command {
     struct event *event;                                          /* from its enqueue on */
     enum { SHARES_NOTHING, SHARES_ITS_USES, SHARES_ANY } sharing; /* of the shared allocations */
     uint64_t modelled_time; /* of a launch that has been timed, in nanoseconds */
-    bool has_parts; /* the host gives it children, and then calls event_let_start */
+    bool has_parts;         /* the host gives it children, and then calls event_let_start */
 
     /* For the races between commands; see command_races.h. */
     bool (*get_use)(const struct command *command, size_t index, struct use *use); /* may be NULL */

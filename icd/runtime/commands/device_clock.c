@@ -18,8 +18,9 @@ uint64_t advance_device_clock(uint64_t time)
 
 static bool moves_to_or_from_host(cl_command_type type)
 {
-    return type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_WRITE_BUFFER || type == CL_COMMAND_READ_BUFFER_RECT ||
-           type == CL_COMMAND_WRITE_BUFFER_RECT || type == CL_COMMAND_READ_IMAGE || type == CL_COMMAND_WRITE_IMAGE;
+    return type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_WRITE_BUFFER ||
+           type == CL_COMMAND_READ_BUFFER_RECT || type == CL_COMMAND_WRITE_BUFFER_RECT ||
+           type == CL_COMMAND_READ_IMAGE || type == CL_COMMAND_WRITE_IMAGE;
 }
 
 uint64_t modelled_time_of(const struct command *command, cl_command_type type)

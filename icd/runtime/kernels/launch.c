@@ -313,7 +313,8 @@ static bool choose_code(struct launch_command *launch, const struct kernel *kern
 {
     struct launch_request *request = &launch->request;
     if (!find_code(launch, kernel, failure) ||
-        (!platform_device()->samples && turn_local_size(request->code, &platform_device()->limits, &request->range) &&
+        (!platform_device()->samples &&
+         turn_local_size(request->code, &platform_device()->limits, &request->range) &&
          !find_code(launch, kernel, failure)))
         return false;
     request->screening_code = screening_variant_for(launch->kernel, request->code, &request->range);
