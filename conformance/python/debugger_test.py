@@ -250,6 +250,11 @@ class Reports(DebuggerTest):
                        ("continue", "out of bounds: work-item 7 .* k.cl:5"), ("p other", "= 6\n")],
                       "--check", self.write("k.cl", RACE), "--global", "8", "zero:15", status=1)
 
+    def test_going_back_counts_no_fault_twice(self):
+        words = "--check", self.write("k.cl", RACE), "--global", "8", "zero:15"
+        answers = self.session(["continue", "continue", "rs", "continue"], *words, status=1)
+        self.assertEqual(answers[-2].splitlines()[-1], self.heddle(*words).stderr.splitlines()[-1])
+
     def test_the_schedule_of_a_report_is_replayed(self):
         words = self.write("k.cl", """
             kernel void k(global atomic_int *count) {

@@ -84,7 +84,7 @@ enum launch_result run_pass(struct debug_run *run, struct launch launch,
     launch.result = LAUNCH_DONE;
     run->taker.take = take_report_in_run;
     run->launch = &launch;
-    run->time = 0;
+    run->time = run->findings = 0;
     run->must_repeat = false;
     for (unsigned i = 0; i < run->watch_count; i++)
         run->watches[i].is_known = false;

@@ -69,6 +69,17 @@ static struct focus find_guilty(const struct debug_run *run, const struct report
     return guilty;
 }
 
+/* The checkers send the same findings in the same order in each pass. */
+static bool was_sent_before(struct debug_run *run, const struct report *report)
+{
+    if (!report->site || run->must_repeat)
+        return false;
+    if (++run->findings <= run->most_findings)
+        return report_site_is_known(report->site);
+    run->most_findings = run->findings;
+    return false;
+}
+
 /* A failure, which has no site, is met again in each pass that gets so far. */
 bool take_report_in_run(struct report_taker *taker, struct report *report)
 {
@@ -76,7 +87,8 @@ bool take_report_in_run(struct report_taker *taker, struct report *report)
     if (run->held)
         return take_values_for_held(run, report);
     bool is_failure = !report->site && !report->is_notice;
-    bool is_old = is_failure ? run->has_failed : run->is_looking_back;
+    bool is_old =
+        is_failure ? run->has_failed : run->is_looking_back || was_sent_before(run, report);
     bool stops = session.is_attached && !run->must_repeat && !run->is_looking_back &&
                  (!report->site || (!report->is_notice && !report_site_is_known(report->site))) &&
                  !report_is_suppressed(report, run->launch->options->suppressed);

@@ -93,6 +93,7 @@ struct debug_run {
     bool can_repeat, must_repeat, is_looking_back;
     uint64_t look_until;
     struct halt first_line, earlier;
+    uint64_t findings, most_findings; /* sent by the checkers: in this pass, and in any */
 
     uint64_t generation;       /* of the breakpoints that are bound */
     struct binding **bindings; /* by op id */
