@@ -255,6 +255,19 @@ class Reports(DebuggerTest):
         answers = self.session(["continue", "continue", "rs", "continue"], *words, status=1)
         self.assertEqual(answers[-2].splitlines()[-1], self.heddle(*words).stderr.splitlines()[-1])
 
+    def test_going_back_makes_bytes_unwritten_again(self):
+        kernel = self.write("k.cl", """
+            kernel void k(global int *out, global int *in, int scale) {
+                int old = out[get_global_id(0)];
+                out[get_global_id(0)] = 1;
+                if (old && get_global_id(0) == 0 && scale == 1)
+                    out[0] = 2;
+            }""")
+        host = HOST.replace("COPY_HOST_PTR, hostbuf=np.zeros(64, np.int32)", "READ_WRITE, 256")
+        self.converse([("break k.cl:4", ""), ("continue", ""), ("delete", ""), ("rs", ""),
+                       ("continue", "report: uninitialized: work-item 0 of work-group 0")],
+                      "--check", sys.executable, self.write("host.py", host), kernel, status=1)
+
     def test_the_schedule_of_a_report_is_replayed(self):
         words = self.write("k.cl", """
             kernel void k(global atomic_int *count) {

@@ -115,6 +115,18 @@ static void before_op(void *state, const struct step *step)
         consider_halting(run, arrived);
 }
 
+/* What the checkers know of a buffer's bytes outlasts a pass too. */
+static void log_written_bits(struct debug_run *run, const struct step *step)
+{
+    EACH_ACCESSED (target, run->check) {
+        const uint8_t *bits = target->object ? target->object->written_bits : NULL;
+        EACH_LANE (lane, bits ? target->valid & step->lanes.mask : 0)
+            undo_log(&run->undo, &run->inquiry.words.arena,
+                     (uintptr_t)bits + run->check->targets.offsets[lane], ir_access_bytes(step->op),
+                     true);
+    }
+}
+
 static uint64_t log_write(void *state, const struct step *step)
 {
     struct debug_run *run = ((struct live_group *)state)->run;
@@ -128,6 +140,8 @@ static uint64_t log_write(void *state, const struct step *step)
             undo_log(&run->undo, &run->inquiry.words.arena, address, ir_access_bytes(step->op),
                      false);
     }
+    if (run->check)
+        log_written_bits(run, step);
     return step->lanes.mask;
 }
 
