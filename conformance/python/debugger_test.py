@@ -227,6 +227,27 @@ class Commands(DebuggerTest):
         ], *self.types())
         self.assertEqual(output, self.heddle(*self.types()).stdout)
 
+    def test_going_back_from_the_end_prints_nothing_twice(self):
+        kernel = self.write("k.cl", """
+            kernel void k(int a) {
+                printf("hello\\n"); }""")
+        output = self.converse([("break 2", ""), ("c", ""), ("next", "launch has ended"),
+                                ("rs", "k.cl:2"), ("delete", "")], kernel, "1")
+        self.assertEqual(output, "hello\n")
+        self.write(kernel, """
+            kernel void k(int a) {
+                if (get_local_id(0)) barrier(0); else printf("0\\n"), sub_group_barrier(0);
+            }
+            kernel void swapped(int a) {
+                if (!get_local_id(0)) barrier(0); else printf("0\\n"), sub_group_barrier(0);
+            }""")
+        for name in "k", "swapped":
+            output = self.converse([(f"break {name}", ""), ("c", ""), ("delete", ""),
+                                    ("c", "deadlock"), ("rs", ""), ("c", "deadlock")],
+                                   "--build-options=-cl-std=CL3.0", "--global=2", "--kernel", name,
+                                   kernel, "1", status=1)
+            self.assertEqual(output, "0\n")
+
     def test_a_file_of_commands_as_people_save_it(self):
         (self.folder / "more").write_bytes(b"\xef\xbb\xbf# a note\r\n\r\ncontinue\r\nprint n")
         done = self.heddle("--commands", self.write("first", "break twice\nsource more\n"),

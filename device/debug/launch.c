@@ -107,7 +107,7 @@ static bool stop_at_end(struct debug_run *run, enum launch_result result)
                 "Run again, the launch did not fail: that depends on the schedule. Try --explore."};
     else if (run->goal.kind == GO_ON && !session.wants_pause)
         return false;
-    run->time++;
+    run->furthest = ++run->time;
     session_stop(run, &halt);
     return run->is_looking_back;
 }

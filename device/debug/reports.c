@@ -100,6 +100,7 @@ bool take_report_in_run(struct report_taker *taker, struct report *report)
         if (wants_values(report))
             add_values(run, report);
         run->has_failed |= is_failure;
+        run->furthest += is_failure; /* for what it has printed since its last step */
         report_divert(NULL);
         report_send(report);
         report_divert(taker);
