@@ -105,7 +105,7 @@ static bool stop_at_end(struct debug_run *run, enum launch_result result)
             "exception",
             .text =
                 "Run again, the launch did not fail: that depends on the schedule. Try --explore."};
-    else if (run->goal.kind == GO_ON && !session.wants_pause)
+    else if (run->goal.kind == GO_ON && !session.wants_pause && !run->deadline)
         return false;
     run->furthest = ++run->time;
     session_stop(run, &halt);
