@@ -168,6 +168,20 @@ class Expressions(DebuggerTest):
         }
         self.assertEqual(self.values(expected), expected)
 
+    def test_odd_vectors(self):
+        kernel = self.write("k.cl", """
+            typedef char char64 __attribute__((ext_vector_type(64)));
+            kernel void k(global char64 *wide) {
+                float3 f = (float3)(1, 2, 3);
+                uint2 u = (uint2)(1, 4294967295);
+                wide[0][0] = f.x + u.x;
+            }""")
+        self.converse([("break k.cl:5", ""), ("c", ""), ("p f + f.zyx", r"= \(4, 4, 4\)"),
+                       ("p abs(u)", r"= \(1, 4294967295\)"), ("p wide->hi", "no member")],
+                      sys.executable,
+                      self.write("host.py", HOST.replace("out, out, np.int32(scale)", "out")),
+                      kernel)
+
     def test_a_bad_expression_gets_a_message_and_changes_nothing(self):
         expected = {
             "in[40]": "outside buffer 'in'", "*(int *)0": "no memory at address 0x0",

@@ -101,6 +101,8 @@ static unsigned read_swizzle(const char *name, unsigned length, unsigned *picks)
     unsigned half = (length + 1) / 2, count = 0;
     bool is_half = !strcmp(name, "lo") || !strcmp(name, "hi");
     bool is_comb = !strcmp(name, "even") || !strcmp(name, "odd");
+    if ((is_half || is_comb) && half > IR_MAX_COMPONENTS)
+        return 0;
     for (; (is_half || is_comb) && count < half; count++)
         picks[count] = is_half ? count + (*name == 'h') * half : 2 * count + (*name == 'o');
     bool has_digits = tolower(*name) == 's';
@@ -225,7 +227,7 @@ static struct value combine_values(struct evaluation it, struct node *node, cons
     const struct symbol *vector = a->kind == IR_VECTOR_TYPE ? a : b, *element = vector->type;
     if (vector->kind != IR_VECTOR_TYPE)
         return calculate(it.inquiry, sign, left, right);
-    if (a->kind == b->kind && (a->number != b->number || a->size != b->size))
+    if (a->kind == b->kind && (a->number != b->number || a->type->size != b->type->size))
         turn_down(it.inquiry, "the vectors have different types");
     bool compares = sign[1] == '=' || (strchr("<>", *sign) && !sign[1]);
     const struct symbol *type = compares ? number_type(IR_SIGNED_TYPE, element->size) : element;
@@ -264,8 +266,10 @@ static struct value evaluate_call(struct evaluation it, struct node *node)
         return combine_values(it, node, name, &value, &other);
     }
     if (first && !strcmp(name, "abs")) {
+        const struct symbol *type = bare_type(&value);
         struct value negated = with_integer(it, node, "*", &value, -1);
-        return bare_type(&value)->kind == IR_UNSIGNED_TYPE
+        return without_aliases(type->kind == IR_VECTOR_TYPE ? type->type : type)->kind ==
+                       IR_UNSIGNED_TYPE
                    ? value
                    : combine_values(it, node, "max", &value, &negated);
     }
