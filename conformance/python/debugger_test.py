@@ -182,6 +182,17 @@ class Expressions(DebuggerTest):
                       self.write("host.py", HOST.replace("out, out, np.int32(scale)", "out")),
                       kernel)
 
+    def test_a_struct_that_points_at_its_own_kind(self):
+        kernel = self.write("k.cl", """
+            typedef struct node node;
+            struct node { const node *next; long value; };
+            kernel void k(global int *out) {
+                node row[2] = {{row, 10}, {row, 20}};
+                out[0] = row[0].next->value;
+            }""")
+        self.converse([("break 5", ""), ("c", ""), ("p row[0].next[1].value", "= 20")],
+                      kernel, "zero:1")
+
     def test_a_bad_expression_gets_a_message_and_changes_nothing(self):
         expected = {
             "in[40]": "outside buffer 'in'", "*(int *)0": "no memory at address 0x0",

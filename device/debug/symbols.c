@@ -54,6 +54,9 @@ void read_symbols(struct symbols *symbols, struct arena *arena, const struct ir_
                                    items[i].first, parent->first,       .line = given->line};
         parent->first = &items[i];
     }
+    /* An alias that is met among the members of its own type is read before that has a size. */
+    for (uint32_t i = 1; i < module->declarations.count; i++)
+        items[i].size = without_aliases(&items[i])->size;
     LIST_EACH (each, module->locations) {
         uint32_t depth = (*each)->caller ? symbols->depths[(*each)->caller->id] + 1 : 0;
         symbols->depths[(*each)->id] = depth;
