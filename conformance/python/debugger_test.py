@@ -346,6 +346,17 @@ class Reports(DebuggerTest):
                          "me = 7, other = 6")
         self.assertEqual(done.stdout, "out = 0 1 2 3 4 5 6 7 1 0 3 2 5 4 7\n")
 
+    def test_a_known_report_between_two_new_ones_takes_no_values_away(self):
+        kernel = self.write("k.cl", """
+            kernel void k(global int *out, int scale) {
+                if (scale == 2) out[100 + scale] = 1;
+                out[200 + scale] = 1;
+                if (scale == 2) out[300 + scale] = 1;
+            }""")
+        done = self.heddle("--check=bounds", sys.executable,
+                           self.write("host.py", HOST.replace("out, out,", "out,")), kernel)
+        self.assertEqual(re.findall(r"with scale = (\d)", done.stderr), ["1", "2", "2"])
+
 
 class Programs(DebuggerTest):
     def test_a_file_that_the_host_reads_is_known_by_its_text_in_every_process(self):

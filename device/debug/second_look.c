@@ -32,11 +32,16 @@ static void send_held(struct held_reports *held)
     held->count = held->wanting = 0;
 }
 
+static bool waits_for_values(const struct report *report)
+{
+    return wants_values(report) && !(report->site && report_site_is_known(report->site));
+}
+
 /* Those that follow a held one are held too, to keep their order. */
 static bool hold_report(struct report_taker *taker, struct report *report)
 {
     struct held_reports *held = (struct held_reports *)taker;
-    bool wants = wants_values(report) && !(report->site && report_site_is_known(report->site));
+    bool wants = waits_for_values(report);
     if (held->count == MOST_HELD || clock_now() > held->deadline) {
         send_held(held);
         return false;
@@ -68,7 +73,8 @@ bool take_values_for_held(struct debug_run *run, struct report *report)
     struct held_reports *held = run->held;
     add_values(run, report);
     for (struct report *own = held->reports; own < held->reports + held->count; own++)
-        if (report->notes && own->site == report->site && !strcmp(own->kind, report->kind)) {
+        if (report->notes && own->site == report->site && !strcmp(own->kind, report->kind) &&
+            waits_for_values(own)) {
             copy_values(own, report);
             if (!--held->wanting && run->groups)
                 abandon_pass(run);
