@@ -365,6 +365,15 @@ class Programs(DebuggerTest):
                        ("continue", "int sum = 0"), ("continue", "int sum = 0"), ("c", "^$")],
                       "sh", "-c", f"{host}; {host}")
 
+    def test_breakpoints_have_the_same_numbers_in_every_process(self):
+        host = f"'{sys.executable}' {self.write('host.py', HOST)} {self.write('k.cl', TYPES)}"
+        first = " if get_global_id(0) == 0 && scale == 2"
+        self.converse([("step", ""), ("watch out[0]", "Watch 1"), ("delete 1", ""),
+                       ("break k.cl:17" + first, "Breakpoint 2"), ("break k.cl:18" + first, ""),
+                       ("delete 2", ""), ("continue", "Breakpoint 3"), ("continue", "Breakpoint 3"),
+                       ("info breakpoints", "^3  break k.cl:18[^\n]*$")],
+                      "sh", "-c", f"{host}; {host}")
+
     def test_spirv_with_debug_information(self):
         assembler = LAUNCHER.resolve().parent / "spirv-as"
         if not assembler.exists():

@@ -2,8 +2,11 @@
  * Adapter Protocol, each as a line of JSON. The prompt is one more client of that protocol: it
  * sends each command as an `evaluate` request, and prints the text of the answer.
  *
- * Beyond the protocol, a response with `lasts` is to a request that later processes need too. And a
- * process begins with a `stopped` event that has `is_first`, and goes on at `configurationDone`. */
+ * Beyond the protocol:
+ * - A response with `last_number` is to a request that other processes need too. They get it with
+ *   that field, and number its breakpoints from there.
+ * - A process begins with a `stopped` event that has `is_first`, and goes on at
+ *   `configurationDone`. */
 #pragma once
 
 #include <cjson/cJSON.h>

@@ -392,10 +392,13 @@ static void serve(const cJSON *request)
     struct exchange it = {&inquiry, text_in(request, "command"),
                           .arguments = cJSON_GetObjectItem(request, "arguments")};
     cJSON *response = new_response(request, &it.body), *body;
+    if (cJSON_HasObjectItem(request, "last_number"))
+        session.last_number = count_in(request, "last_number");
+    unsigned last_number = session.last_number;
     if (!attempt(&inquiry, answer, &it))
         fail_response(response, inquiry.reason);
     if (it.outcome.lasts)
-        cJSON_AddTrueToObject(response, "lasts");
+        cJSON_AddNumberToObject(response, "last_number", last_number);
     if (it.outcome.resumes) {
         cJSON *event = new_event("continued", &body);
         cJSON_AddNumberToObject(body, "threadId", 1);

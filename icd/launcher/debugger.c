@@ -19,6 +19,7 @@ enum { NEWS_INTERRUPT = -1, NEWS_END = -2 };
 static struct link {
     int descriptor;
     struct inbox inbox;
+    bool has_begun; /* and so has been sent the requests that last */
 } links[MOST_LINKS];
 static unsigned link_count;
 static int stopped = -1; /* the descriptor of the link that the user is looking at */
@@ -166,25 +167,28 @@ static void note_response(const struct link *from, cJSON *response)
     while (request && count_in(request, "seq") != count_in(response, "request_seq"))
         request = request->next;
     request = request ? cJSON_DetachItemViaPointer(sent, request) : NULL;
-    if (!request || !cJSON_HasObjectItem(response, "lasts")) {
+    if (!request || !cJSON_HasObjectItem(response, "last_number")) {
         cJSON_Delete(request);
         return;
     }
-    cJSON_DeleteItemFromObject(response, "lasts");
+    cJSON_AddItemToObject(request, "last_number",
+                          cJSON_DetachItemFromObject(response, "last_number"));
+    cJSON_DeleteItemFromObject(cJSON_GetObjectItem(request, "arguments"), "frameId");
     cJSON_AddItemToArray(lasting, request);
     for (const struct link *other = links; other < links + link_count; other++)
-        if (other != from)
+        if (other != from && other->has_begun)
             send_unnumbered(other->descriptor, request);
 }
 
 /* Whether the user is to see it. */
-static bool note_message(const struct link *from, cJSON *message)
+static bool note_message(struct link *from, cJSON *message)
 {
     const char *event = text_in(message, "event");
     if (!*event) {
         note_response(from, message);
         return count_in(message, "request_seq");
     }
+    from->has_begun = true;
     if (cJSON_HasObjectItem(message, "is_first") && has_met_one) {
         for (const cJSON *request = lasting->child; request; request = request->next)
             send_unnumbered(from->descriptor, request);
