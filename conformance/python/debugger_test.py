@@ -374,6 +374,12 @@ class Programs(DebuggerTest):
                        ("info breakpoints", "^3  break k.cl:18[^\n]*$")],
                       "sh", "-c", f"{host}; {host}")
 
+    def test_quit_ends_a_process_that_the_program_has_started(self):
+        host = self.write("host.py", HOST + "print('ran on')")
+        output = self.converse([("quit", "^$")], "sh", "-c",
+                               f"'{sys.executable}' {host} {self.write('k.cl', TYPES)}; :")
+        self.assertEqual(output, "")
+
     def test_spirv_with_debug_information(self):
         assembler = LAUNCHER.resolve().parent / "spirv-as"
         if not assembler.exists():

@@ -6,7 +6,8 @@
  * - A response with `last_number` is to a request that other processes need too. They get it with
  *   that field, and number its breakpoints from there.
  * - A process begins with a `stopped` event that has `is_first`, and goes on at
- *   `configurationDone`. */
+ *   `configurationDone`.
+ * - The request `quit` ends the process. */
 #pragma once
 
 #include <cjson/cJSON.h>

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -349,6 +350,12 @@ static void pause_kernels(struct exchange *it)
     session_pause();
 }
 
+static void end_process(struct exchange *it)
+{
+    (void)it;
+    raise(SIGKILL);
+}
+
 static const struct {
     const char *name;
     void (*answer)(struct exchange *it);
@@ -363,6 +370,7 @@ static const struct {
     {"evaluate", .answer = evaluate_text},
     {"completions", .answer = complete},
     {"pause", .answer = pause_kernels},
+    {"quit", .answer = end_process},
     {"configurationDone", .command = "continue"},
     {"continue", .command = "continue"},
     {"next", .command = "next"},

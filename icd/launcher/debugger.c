@@ -123,15 +123,9 @@ static void close_link(struct link *link)
 
 void debugger_detach(void)
 {
-    is_detached = true;
     while (link_count)
         close_link(links);
-}
-
-void debugger_quit(void)
-{
-    has_quit = true;
-    kill(program, SIGKILL);
+    is_detached = true;
 }
 
 /* The answer to a request with no number is dropped. */
@@ -147,6 +141,15 @@ static void send_bare(int descriptor, const char *command)
     cJSON *request = cJSON_CreateObject();
     cJSON_AddStringToObject(request, "command", command);
     send_message(descriptor, request);
+}
+
+/* Another thread calls this only once there are no links. */
+void debugger_quit(void)
+{
+    has_quit = true;
+    kill(program, SIGKILL);
+    for (const struct link *link = links; link < links + link_count; link++)
+        send_bare(link->descriptor, "quit");
 }
 
 bool debugger_send(cJSON *request)
