@@ -5,8 +5,10 @@ import os
 import pty
 import re
 import select
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 from conformance.harness.commands import SECONDS, CommandTest
 from conformance.harness.paths import LAUNCHER
@@ -454,10 +456,16 @@ class Editor(DebuggerTest):
         size = int(self.adapter.stdout.readline().split()[1])
         return json.loads(self.adapter.stdout.read(size + 2))
 
-    def ask(self, command, **arguments):
+    def send(self, command, **arguments):
         text = json.dumps({"seq": 7, "type": "request", "command": command, "arguments": arguments})
         self.adapter.stdin.write(f"Content-Length: {len(text)}\r\n\r\n{text}".encode())
         self.adapter.stdin.flush()
+
+    def ask(self, command, **arguments):
+        self.send(command, **arguments)
+        return self.answer()
+
+    def answer(self):
         while (message := self.receive())["type"] == "event":
             self.events.append(message)
         return message["body"] if message["success"] else message["message"]
@@ -501,6 +509,24 @@ class Editor(DebuggerTest):
         self.assertRegex(self.event("output")["output"], "^out = 31 ")
         self.ask("disconnect")
         self.assertEqual(self.adapter.wait(SECONDS), 0)
+
+    def launch(self):
+        path = str(self.folder / self.write("k.cl", TYPES))
+        self.ask("launch", program="k.cl", args=RANGE, cwd=str(self.folder))
+        self.event("initialized")
+        return path
+
+    def test_a_request_to_a_process_that_dies_is_answered(self):
+        self.launch()
+        child = int(Path("/proc/{0}/task/{0}/children".format(self.adapter.pid)).read_text())
+        os.kill(child, signal.SIGSTOP)
+        while any("(stopped)" not in status.read_text()
+                  for status in Path(f"/proc/{child}/task").glob("*/status")):
+            select.select([], [], [], 0.01)
+        self.send("threads")
+        self.ask("setExceptionBreakpoints")
+        os.kill(child, signal.SIGKILL)
+        self.assertEqual(self.answer(), "the process has ended")
 
     def test_a_bad_option_fails_the_launch(self):
         self.assertIn("--check is 'x'", self.ask("launch", program="true", options=["--check=x"]))

@@ -19,12 +19,14 @@ enum { NEWS_INTERRUPT = -1, NEWS_END = -2 };
 static struct link {
     int descriptor;
     struct inbox inbox;
+    cJSON *sent;    /* the requests that have no answer yet */
     bool has_begun; /* and so has been sent the requests that last */
 } links[MOST_LINKS];
 static unsigned link_count;
 static int stopped = -1; /* the descriptor of the link that the user is looking at */
 static bool has_met_one, has_ended;
-static cJSON *sent, *lasting; /* requests that have no answer yet, and those for every process */
+static cJSON *lasting;    /* the requests that are for every process */
+static cJSON *unanswered; /* those that a link has closed on */
 
 static unsigned client;
 static int news[2], status_of_program;
@@ -52,7 +54,7 @@ void debugger_enter_child(void)
 
 static void *serve_client(void *unused)
 {
-    sent = cJSON_CreateArray();
+    unanswered = cJSON_CreateArray();
     lasting = cJSON_CreateArray();
     (client == DEBUG_DAP ? editor_serve : prompt_serve)();
     return unused;
@@ -118,6 +120,9 @@ static void close_link(struct link *link)
     stopped = stopped == link->descriptor ? -1 : stopped;
     close(link->descriptor);
     free(link->inbox.bytes);
+    for (cJSON *request; (request = cJSON_DetachItemFromArray(link->sent, 0));)
+        cJSON_AddItemToArray(unanswered, request);
+    cJSON_Delete(link->sent);
     *link = links[--link_count];
 }
 
@@ -160,16 +165,21 @@ bool debugger_send(cJSON *request)
         cJSON_Delete(request);
         return false;
     }
-    cJSON_AddItemToArray(sent, cJSON_Duplicate(request, true));
-    return send_message(stopped >= 0 ? stopped : links[link_count - 1].descriptor, request);
+    const struct link *link = links;
+    while (link < links + link_count - 1 && link->descriptor != stopped)
+        link++;
+    if (count_in(request, "seq"))
+        cJSON_AddItemToArray(link->sent, cJSON_Duplicate(request, true));
+    send_message(link->descriptor, request);
+    return true;
 }
 
 static void note_response(const struct link *from, cJSON *response)
 {
-    cJSON *request = sent->child;
+    cJSON *request = cJSON_GetArrayItem(from->sent, 0);
     while (request && count_in(request, "seq") != count_in(response, "request_seq"))
         request = request->next;
-    request = request ? cJSON_DetachItemViaPointer(sent, request) : NULL;
+    request = request ? cJSON_DetachItemViaPointer(from->sent, request) : NULL;
     if (!request || !cJSON_HasObjectItem(response, "last_number")) {
         cJSON_Delete(request);
         return;
@@ -216,12 +226,24 @@ static void take_news(void)
     else if (word >= 0 && (is_detached || link_count == MOST_LINKS))
         close(word);
     else if (word >= 0)
-        links[link_count++] = (struct link){.descriptor = word};
+        links[link_count++] = (struct link){word, .sent = cJSON_CreateArray()};
 }
 
 static bool is_heard(const struct link *link)
 {
     return stopped < 0 || stopped == link->descriptor;
+}
+
+/* NULL if there is none. */
+static cJSON *refuse_unanswered(void)
+{
+    cJSON *request = cJSON_DetachItemFromArray(unanswered, 0), *body;
+    if (!request)
+        return NULL;
+    cJSON *response = new_response(request, &body);
+    fail_response(response, "the process has ended");
+    cJSON_Delete(request);
+    return response;
 }
 
 static cJSON *take_message(void)
@@ -231,7 +253,9 @@ static cJSON *take_message(void)
              cJSON_Delete(message))
             if (note_message(link, message))
                 return message;
-    return NULL;
+    if (has_ended)
+        debugger_detach();
+    return refuse_unanswered();
 }
 
 cJSON *debugger_receive(struct pollfd *others, unsigned count)

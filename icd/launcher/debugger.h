@@ -23,7 +23,7 @@ void debugger_finish(int exit_status);
 /* For the clients. */
 
 /* Sends it to the process that has stopped, or else to the newest, and frees it. False if there is
- * none. */
+ * none; otherwise an answer is sure to come. */
 bool debugger_send(cJSON *request);
 /* The next message for the user. NULL if one of `others` can be read, or the program has ended. */
 cJSON *debugger_receive(struct pollfd *others, unsigned count);

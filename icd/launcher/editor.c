@@ -207,11 +207,12 @@ void editor_serve(void)
     if (has_left)
         return;
     pass_output();
+    for (cJSON *message; (message = debugger_receive(NULL, 0));)
+        pass_message(message);
     cJSON *body, *event = new_event("exited", &body);
     cJSON_AddNumberToObject(body, "exitCode", status);
     send_to_editor(event);
     send_event("terminated");
-    debugger_detach();
     for (cJSON *request;
          (request = take_request()) ? !pass_request(request) : inbox_fill(&inbox, from_editor);)
         continue;
