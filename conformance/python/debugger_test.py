@@ -528,5 +528,13 @@ class Editor(DebuggerTest):
         os.kill(child, signal.SIGKILL)
         self.assertEqual(self.answer(), "the process has ended")
 
+    def test_a_bad_condition_spoils_only_its_own_breakpoint(self):
+        bad, good = self.ask("setBreakpoints", source={"path": self.launch()}, breakpoints=[
+            {"line": 18, "condition": "me = 3"}, {"line": 21}])["breakpoints"]
+        self.assertEqual((bad["verified"], good["verified"]), (False, True))
+        self.assertIn("== compares", bad["message"])
+        self.ask("configurationDone")
+        self.assertIn("k.cl:21", self.event("stopped")["text"])
+
     def test_a_bad_option_fails_the_launch(self):
         self.assertIn("--check is 'x'", self.ask("launch", program="true", options=["--check=x"]))

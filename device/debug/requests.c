@@ -100,6 +100,33 @@ static void move(struct exchange *it, const char *command)
     text_of(it->inquiry, write_command, it);
 }
 
+struct wish {
+    const char *file;
+    const cJSON *wanted;
+    cJSON *answer;
+};
+
+static void set_one_breakpoint(struct inquiry *inquiry, void *subject)
+{
+    const struct wish *wish = subject;
+    const char *condition = text_in(wish->wanted, "condition");
+    uint32_t line = count_in(wish->wanted, "line") ?: 1;
+    struct breakpoint *added = add_breakpoint(
+        inquiry,
+        PHRASE(inquiry, "%s:%u%s%s", wish->file, line, *condition ? " if " : "", condition),
+        wish->file, line, *condition ? condition : NULL);
+    added->is_of_editor = true;
+    struct arena *arena = &inquiry->words.arena;
+    note_list notes =
+        session.run ? notes_of_place(arena, &session.run->symbols, &added->place) : (note_list){0};
+    if (notes.count)
+        line += notes.items[0]->location->line->number -
+                line_of_place(arena, &session.run->symbols, &added->place)->number;
+    cJSON_AddNumberToObject(wish->answer, "id", added->number);
+    cJSON_AddNumberToObject(wish->answer, "line", line);
+}
+
+/* One whose line this kernel lacks is verified too, since a later kernel may have it. */
 static void set_breakpoints(struct exchange *it)
 {
     const cJSON *source = cJSON_GetObjectItem(it->arguments, "source"), *wanted;
@@ -112,23 +139,10 @@ static void set_breakpoints(struct exchange *it)
     it->outcome.lasts = true;
     cJSON *answers = cJSON_AddArrayToObject(it->body, "breakpoints");
     cJSON_ArrayForEach (wanted, cJSON_GetObjectItem(it->arguments, "breakpoints")) {
-        const char *condition = text_in(wanted, "condition");
-        uint32_t line = count_in(wanted, "line") ?: 1;
-        struct breakpoint *added = add_breakpoint(
-            it->inquiry,
-            PHRASE(it->inquiry, "%s:%u%s%s", file, line, *condition ? " if " : "", condition), file,
-            line, *condition ? condition : NULL);
-        added->is_of_editor = true;
-        struct arena *arena = &it->inquiry->words.arena;
-        note_list notes = session.run ? notes_of_place(arena, &session.run->symbols, &added->place)
-                                      : (note_list){0};
-        if (notes.count)
-            line += notes.items[0]->location->line->number -
-                    line_of_place(arena, &session.run->symbols, &added->place)->number;
-        cJSON *answer = json_append_object(answers);
-        cJSON_AddNumberToObject(answer, "id", added->number);
-        cJSON_AddTrueToObject(answer, "verified"); /* a later kernel may have the line */
-        cJSON_AddNumberToObject(answer, "line", line);
+        struct wish wish = {file, wanted, json_append_object(answers)};
+        bool is_set = attempt(it->inquiry, set_one_breakpoint, &wish);
+        cJSON_AddBoolToObject(wish.answer, "verified", is_set);
+        json_add_text(wish.answer, "message", is_set ? NULL : it->inquiry->reason);
     }
 }
 
