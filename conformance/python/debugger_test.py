@@ -241,6 +241,18 @@ class Commands(DebuggerTest):
         self.converse([("break 27 if get_global_id(0) == 0", ""), ("c", ""), ("p f.x", "0.1$"),
                        ("c", ""), ("c", ""), ("p f.x", "1.1$"), ("p j", "2$")], *self.types())
 
+    def test_a_loop_that_ends_on_its_first_line_stops_in_each_iteration(self):
+        kernel = self.write("k.cl", """
+            kernel void k(global int *out, int r) {
+                do r++;
+                while (r < 2);
+                while (r < 4) r = add_sat(r,
+                                          out[0] + 1);
+            }""")
+        self.converse([("break 2", ""), ("break 4", ""),
+                       *[pair for r in range(5) for pair in (("c", ""), ("p r", f"^r = {r}"))]],
+                      kernel, "zero:1", "0")
+
     def test_going_back_undoes_writes_and_the_results_stay_right(self):
         output = self.converse([
             ("break 21 if get_global_id(0) == 35", ""), ("continue", ""), ("delete", ""),

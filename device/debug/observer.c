@@ -42,17 +42,24 @@ void abandon_pass(struct debug_run *run)
     launch_fail(run->launch, LAUNCH_FAILED);
 }
 
-/* A work-item arrives at a line from another, by a call, or by a loop that lies on that line. */
+/* A work-item arrives at a line from another, by a call, or by a loop that lies on that line or
+ * ends by coming back to it. */
 static uint64_t note_arrivals(struct live_group *group, const struct step *step)
 {
     const struct symbols *symbols = &group->run->symbols;
     const struct ir_op *note = step->op;
-    uint32_t depth = symbols->depths[note->location->id], id = note->id + 1;
+    uint32_t depth = symbols->depths[note->location->id], id = note->id + 1, judged = 0;
+    bool has_come_back = false; /* at the arrival `judged` */
     uint64_t arrived = 0;
     EACH_LANE (lane, step->lanes.mask) {
         struct trail *trail =
             &group->trails[(step->lanes.base + lane) * (symbols->most_depth + 1) + depth];
-        if (!trail->last || begins_call(note) || (trail->arrival <= id && id <= trail->last) ||
+        if (id < trail->arrival && trail->arrival != judged) {
+            judged = trail->arrival;
+            has_come_back = !is_first_of_line(symbols->module->ops[judged - 1]);
+        }
+        bool has_looped = id < trail->arrival ? has_come_back : id <= trail->last;
+        if (!trail->last || begins_call(note) || has_looped ||
             symbols->module->ops[trail->last - 1]->location->line != note->location->line) {
             arrived |= lane_bit(lane);
             trail->arrival = id;

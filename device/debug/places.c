@@ -99,8 +99,7 @@ bool begins_call(const struct ir_op *note)
     return !note->operands[0]->immediate;
 }
 
-/* A statement of several lines comes back to its first. */
-static bool is_first_of_line(const struct ir_op *note)
+bool is_first_of_line(const struct ir_op *note)
 {
     for (const struct ir_op *op = note->previous; op && !begins_call(note); op = op->previous) {
         if (!is_line_note(op) || op->location->caller != note->location->caller)

@@ -26,6 +26,8 @@ bool has_texts_at(const struct ir_module *module, uint32_t first, const struct p
 bool is_line_note(const struct ir_op *op);
 /* Whether that is also the first of its function. */
 bool begins_call(const struct ir_op *note);
+/* False where a statement of several lines comes back to its first. */
+bool is_first_of_line(const struct ir_op *note);
 
 typedef LIST(const struct ir_op *) note_list;
 
