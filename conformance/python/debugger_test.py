@@ -195,6 +195,18 @@ class Expressions(DebuggerTest):
         self.converse([("break 5", ""), ("c", ""), ("p row[0].next[1].value", "= 20")],
                       kernel, "zero:1")
 
+    def test_a_local_variable_hides_one_of_the_program(self):
+        kernel = self.write("k.cl", """
+            constant int n[2] = {7, 8};
+            int f(int i) { return n[i]; }
+            kernel void k(global int *out, int i) {
+                local int n[2];
+                n[i] = 5;
+                out[0] = f(i) + n[out[0]];
+            }""")
+        self.converse([("break f", ""), ("c", ""), ("p n[0]", "= 7"), ("up", ""),
+                       ("p n[0]", "= 5")], kernel, "zero:1", "0")
+
     def test_a_bad_expression_gets_a_message_and_changes_nothing(self):
         expected = {
             "in[40]": "outside buffer 'in'", "*(int *)0": "no memory at address 0x0",

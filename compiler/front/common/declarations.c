@@ -145,12 +145,19 @@ static void read_type(struct front *front, LLVMValueRef node, uint32_t place)
     front->declarations.items[place] = type;
 }
 
+/* A variable in local or constant memory is a global one to LLVM, even inside a function. */
+static uint32_t scope_of_variable(struct front *front, LLVMValueRef node)
+{
+    uint32_t scope = declaration_of(front, metadata_at(node, VARIABLE_SCOPE));
+    return front->declarations.items[scope].kind == IR_SCOPE ? scope : 0;
+}
+
 static struct ir_declaration read_variable(struct front *front, LLVMValueRef node, bool is_local)
 {
     return (struct ir_declaration){
         is_local && number_of(front, node, "arg: ") ? IR_ARGUMENT_NAME : IR_VARIABLE_NAME,
         node_text(front, node_operand(node, VARIABLE_NAME)),
-        is_local ? declaration_of(front, metadata_at(node, VARIABLE_SCOPE)) : 0,
+        scope_of_variable(front, node),
         declaration_of(front, metadata_at(node, VARIABLE_TYPE)),
         .line = LLVMDIVariableGetLine(LLVMValueAsMetadata(node)),
     };
