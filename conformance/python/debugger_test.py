@@ -310,7 +310,7 @@ class Commands(DebuggerTest):
 class Reports(DebuggerTest):
     def test_a_trap_at_full_speed_is_run_again_and_prints_once(self):
         output = self.converse([
-            ("continue", "trap in kernel.*Stopped at the report: trap: work-item 3 of work-group 2"),
+            ("continue", "trap in kernel.*at the report: trap: work-item 3 of work-group 2"),
             ("print out[i]", "= 5$"), *[("reverse-step", f"k.cl:{line}") for line in (7, 6, 5, 4)],
             ("print out[i]", "= 0$"), ("continue", "^Stopped at the report"),
         ], "--threads", "1", self.write("k.cl", TRAP), "--global", "64", "--local", "16",

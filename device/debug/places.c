@@ -66,10 +66,11 @@ static bool ends_with_path(const char *path, const char *end)
 bool has_texts_at(const struct ir_module *module, uint32_t first, const struct place *place)
 {
     uint32_t count = place->texts.count;
+    if (count > module->lines.count - first)
+        return false;
     for (uint32_t i = 0; i < count; i++) {
-        const struct ir_line *line =
-            first + i < module->lines.count ? module->lines.items[first + i] : NULL;
-        if (!line || strcmp(line->file, module->lines.items[first]->file) != 0 ||
+        const struct ir_line *line = module->lines.items[first + i];
+        if (strcmp(line->file, module->lines.items[first]->file) != 0 ||
             strncmp(line->text, place->texts.items[i], MOST_COMPARED) != 0)
             return false;
     }

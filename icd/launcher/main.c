@@ -121,6 +121,8 @@ static void read_command(struct command *command, int count, char **words)
 {
     struct option *table = getopt_table();
     command->operands = allocated(calloc(count + 1, sizeof(char *)));
+    command->operand_count = 0;
+    optind = 1;
     words[0] = "heddle"; /* getopt's own messages start with it */
     for (bool flags_ended = false; optind < count;) {
         if (flags_ended || !is_flag(words[optind])) {
@@ -222,9 +224,8 @@ static void read_editor_command(struct command *command)
     int count = 0;
     while (words[count])
         count++;
-    optind = 1;
-    command->operand_count = 0;
     read_command(command, count, words);
+    free(command->operand_count ? before.operands : command->operands);
     if (!command->operand_count) {
         command->operands = before.operands;
         command->operand_count = before.operand_count;

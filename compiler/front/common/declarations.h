@@ -4,4 +4,4 @@
 #include "compiler/front/common/front.h"
 
 /* Its place in the front's list, to which it is added with all that it refers to. 0 for NULL. */
-uint32_t declaration_of(struct front *front, LLVMMetadataRef node);
+uint32_t declaration_of(struct front *front, LLVMMetadataRef metadata);
