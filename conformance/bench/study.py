@@ -49,7 +49,8 @@ def measure(kernel: str, design: str, groups: int) -> Result | None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "profile.json")
         command = [str(LAUNCHER), "--set=cores=1", "--sub-group-size=32",
-                   f"--scheduler={scheduler}", f"--profile-json={path}", f"{name}.cl",
+                   f"--scheduler={scheduler}", "--sample=off", f"--profile-json={path}",
+                   f"{name}.cl",
                    f"--build-options=-I . -DDESIGN={macro} {defines}", f"--global={items}",
                    f"--local={GROUP}", f"zero:{items}", f"count:{GROUP}"]
         run = subprocess.run(command, cwd=ROOT / "kernels/study", capture_output=True, text=True)

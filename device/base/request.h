@@ -68,6 +68,7 @@ struct sample {
     const uint64_t *groups; /* by linear index */
     uint64_t count, affordable;
     unsigned tries;
+    bool is_irregular;
     enum { SAMPLE_IS_TOO_SMALL, SAMPLE_IS_ENOUGH, SAMPLE_IS_NEEDLESS } verdict;
 };
 

@@ -47,12 +47,14 @@ static uint32_t cycles_of_phases(struct sending *it, const struct traffic *traff
                            serve, it);
 }
 
-static uint64_t queue_in_pipe(struct sending *it, uint32_t cycles)
+/* A latency includes the cycles of the port that any access takes, of which `least` are its kind's.
+ */
+static uint64_t queue_in_pipe(struct sending *it, uint32_t cycles, uint32_t least)
 {
     const struct timing *timing = it->group->timing;
     uint32_t lanes = timing->description->memory_lanes;
-    return queue_at(it, &it->group->core->local_port,
-                    later(cycles, lanes ? timing->launch->module->width / lanes : 0), 1);
+    least = later(least, lanes ? timing->launch->module->width / lanes : 0);
+    return queue_at(it, &it->group->core->local_port, later(cycles, least), 1) + 1 - least;
 }
 
 static uint64_t send_local(struct sending *it)
@@ -64,7 +66,8 @@ static uint64_t send_local(struct sending *it)
     counters->bank_conflicts += (passes.taken - passes.needed) * (taken / passes.taken);
     counters->conflict_ways =
         later(counters->conflict_ways, (passes.taken + passes.needed - 1) / passes.needed);
-    return queue_in_pipe(it, taken * it->group->timing->description->pass_cycles);
+    uint32_t each = it->group->timing->description->pass_cycles;
+    return queue_in_pipe(it, taken * each, each);
 }
 
 /* The L1 cache looks lines up while it reads its banks, which are those of local memory. */
@@ -134,7 +137,9 @@ static uint64_t send_to_caches(struct sending *it, enum ir_space space)
     it->counters->l2_bytes += answer.l2_bytes;
     it->counters->dram_bytes += answer.dram_bytes;
     it->latency = answer.latency;
-    return queue_in_pipe(it, cycles_of_phases(it, &traffic, cycles_in_l1)) + answer.wait;
+    return queue_in_pipe(it, cycles_of_phases(it, &traffic, cycles_in_l1),
+                         timing->description->l1_cycles) +
+           answer.wait;
 }
 
 /* Constant memory is taken to be in a cache of its own, which serves a line in each cycle. */

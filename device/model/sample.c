@@ -13,6 +13,7 @@ enum {
     MOST_STRETCHES = 4,
     WAVES_OF_A_STRETCH = 4
 };
+enum { FEWEST_GROUPS = 3 };
 #define REGULAR_SPREAD 0.1
 
 static uint64_t groups_of(const struct timing *timing)
@@ -38,14 +39,17 @@ uint32_t sample_choose(struct timing *timing)
     uint64_t all = groups_of(timing), cores = timing->description->cores,
              of_a_core = over(all, cores);
     uint64_t wave = timing->groups_per_core * cores, count = sample->affordable, stretch = 1;
-    if (count >= wave) {
+    if (count >= (sample->is_irregular ? WAVES_OF_A_STRETCH : 1) * wave) {
         uint64_t waves = count / wave, stretches = waves / WAVES_OF_A_STRETCH ?: 1;
         stretches = stretches < MOST_STRETCHES ? stretches : MOST_STRETCHES;
-        stretch = waves / stretches * wave;
-        count = stretch * stretches;
+        stretch = sample->is_irregular ? 1 : waves / stretches * wave;
+        count = waves / stretches * stretches * wave;
     } else {
+        cores = 1;
+        count = count > FEWEST_GROUPS ? count : FEWEST_GROUPS;
         count = (count / timing->groups_per_core ?: 1) * timing->groups_per_core;
-        count = count < of_a_core ? count : of_a_core;
+        uint64_t most = sample->is_irregular ? all : of_a_core;
+        count = count < most ? count : most;
     }
     uint64_t *groups = ARENA_NEW(timing->launch->arena, uint64_t, count),
              part = all / (count / stretch);
@@ -55,7 +59,7 @@ uint32_t sample_choose(struct timing *timing)
                                 : i / stretch * part + choose(&choices, part - stretch + 1);
     sample->groups = groups;
     sample->count = count;
-    return stretch > 1 || cores == 1 ? cores : 1;
+    return cores;
 }
 
 static void scale(uint64_t *count, double factor)
@@ -63,12 +67,22 @@ static void scale(uint64_t *count, double factor)
     *count = (uint64_t)((double)*count * factor + 0.5);
 }
 
-/* A launch lasts as long as its busiest core. */
+/* A launch lasts as long as its busiest core. Work-groups that differ leave the cores partly empty
+ * at its end, which happens once however long it is. */
 static void scale_to_launch(struct timing *timing, uint64_t count)
 {
     uint64_t all = groups_of(timing), cores = timing->description->cores;
     double factor = (double)all / (double)count;
+    const struct spread *spread = &timing->spread;
+    uint64_t tail = 0;
+    if (timing->launch->request->sample->is_irregular && spread->full_work > spread->work / 4) {
+        uint64_t steady = spread->full_cycles;
+        scale(&steady, ratio(spread->work, spread->full_work));
+        tail = later(timing->cycles, steady) - steady;
+    }
+    timing->cycles -= tail;
     scale(&timing->cycles, (double)over(all, cores) * timing->modelled_cores / (double)count);
+    timing->cycles += tail;
     for (uint32_t line = 0; line <= timing->launch->module->lines.count; line++) {
 #define SCALE(name) scale(&timing->lines[line].name, factor);
         EACH_COUNTER(SCALE)
@@ -89,7 +103,8 @@ void sample_judge(struct timing *timing)
     const struct spread *spread = &timing->spread;
     double mean = spread->sum / spread->count + 1, all = (double)groups_of(timing);
     double deviation = sqrt(fabs(spread->squares / spread->count - (mean - 1) * (mean - 1))) / mean;
-    double affordable = (deviation > REGULAR_SPREAD ? IRREGULAR_BUDGET : BUDGET) / mean;
+    sample->is_irregular |= deviation > REGULAR_SPREAD;
+    double affordable = (sample->is_irregular ? IRREGULAR_BUDGET : BUDGET) / mean;
     bool is_last = ++sample->tries == 3 || affordable < 2 * spread->count;
     sample->affordable = (uint64_t)affordable;
     sample->verdict = affordable >= all ? SAMPLE_IS_NEEDLESS

@@ -2,7 +2,9 @@
  *
  * A first try fills one core once. If all cores can be filled within the budget, a second runs
  * whole waves of consecutive work-groups, from several parts of the range. Else it runs that core
- * for longer, on work-groups from all over the range. */
+ * for longer, as it does if work-groups differ and few waves fit. One core, and any kernel whose
+ * work-groups differ, gets them from all over the range.
+ */
 #pragma once
 
 #include "device/base/request.h"
@@ -12,6 +14,8 @@ struct timing;
 /* Of the instructions that each finished work-group has issued. */
 struct spread {
     double count, sum, squares;
+    uint64_t work;                   /* with those that are still running */
+    uint64_t full_cycles, full_work; /* when the last one found room on a core */
 };
 
 /* Fills in the timing's sample for this try, and gives the number of cores to run. */

@@ -85,6 +85,7 @@ static void issue(struct timed_group *group, const struct step *step, uint32_t l
     struct counters *counters = &timing->lines[line];
     counters->instructions += count;
     group->instructions += count;
+    group->timing->spread.work += count;
     counters->active_lanes += (uint64_t)count * __builtin_popcountll(step->lanes.mask);
     counters->branches += step->op->code == IR_BRANCH;
     if (group->trace)
@@ -275,6 +276,8 @@ void timing_place(struct timed_group *group, uint32_t core, uint32_t first_engin
     if (group->trace && !group->core)
         trace_name_tracks(group->trace, core);
     group->core = &timing->cores[core];
+    group->timing->spread.full_cycles = now;
+    group->timing->spread.full_work = timing->spread.work;
     for (uint32_t i = 0; i < group->place->sub_groups; i++) {
         struct timed_sub_group *placed = &group->sub_groups[i];
         uint32_t engine = (first_engine + i) % timing->description->engines;
