@@ -8,8 +8,8 @@
 #include "device/engines/vector/vector.h"
 #include "device/model/timing.h"
 #include "device/report/kernel_filter.h"
-#include "device/sampling.h"
 #include "device/report/report.h"
+#include "device/sampling.h"
 
 void device_read_options(struct device *device)
 {
@@ -25,9 +25,10 @@ void device_init(struct device *device)
     if (!*device->observers.without_checkers)
         device->screening = screening_for(&device->options);
     const struct options *options = &device->options;
-    device->samples = options->sample && !options->timing && !options->trace && !options_debug(options) &&
-                      device->observers.all[0] == &timing_observer && !device->observers.all[1] &&
-                      options->engine == ENGINE_VECTOR && options->scheduler == POLICY_SWITCHING && !options->resident_groups;
+    device->samples = options->sample && !options->timing && !options->trace &&
+                      !options_debug(options) && device->observers.all[0] == &timing_observer &&
+                      !device->observers.all[1] && options->engine == ENGINE_VECTOR &&
+                      options->scheduler == POLICY_SWITCHING && !options->resident_groups;
     device->solitude = NEW_SOLITUDE;
     device->screens.solitude = &device->solitude;
 }
@@ -56,8 +57,8 @@ void device_choose_variant(const struct device *device, const char *kernel, stru
     variant->named_barriers = device->limits.named_barriers;
     variant->skipped_passes = options->skip_passes;
     variant->interruptible = options->timeout > 0 || options->debug;
-    variant->vector =
-        options->engine == ENGINE_VECTOR && (!*observers || device->samples) && options->scheduler == POLICY_SWITCHING;
+    variant->vector = options->engine == ENGINE_VECTOR && (!*observers || device->samples) &&
+                      options->scheduler == POLICY_SWITCHING;
     variant->faithful = false;
     variant->interleaved = *observers == &interleaver;
     for (; *observers; observers++)

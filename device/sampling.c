@@ -10,7 +10,8 @@
 
 #include <stdlib.h>
 
-#define LONGEST_WAIT (100 * MILLISECONDS)
+/* For other commands to end. One of them may be waiting for this launch. */
+#define LONGEST_WAIT (5 * SECONDS)
 
 struct sampling {
     struct sample sample; /* first */
@@ -18,23 +19,48 @@ struct sampling {
     struct arena arena;
     struct undo undo;
     const struct observed_launch *observed;
+    struct launch *launch;
 };
+
+/* The host may use an atomic meanwhile, and a generic pointer that is in no object may lie beside a
+ * work-group's memory, which is gone after the try. */
+static bool can_undo(const struct launch_request *request, const struct ir_op *op, uint64_t address)
+{
+    if (!ir_communicates(op) && op->space != IR_GENERIC)
+        return true;
+    unsigned with_host =
+        ir_communicates(op) ? MEMORY_MAPPED | MEMORY_HOST_SYNCS | MEMORY_HOST_MAY_SYNC : 0;
+    for (size_t i = 0; i < request->object_count; i++)
+        if (address - (uintptr_t)request->objects[i].base < request->objects[i].size)
+            return !(request->objects[i].flags & with_host);
+    struct memory_object other;
+    return request->find_memory(request, (const void *)address, &other) &&
+           !(other.flags & with_host);
+}
 
 static uint64_t log_write(void *state, const struct step *step)
 {
     struct sampling *sampling = state;
     const struct observed_launch *launch = sampling->observed;
     const uint64_t *addresses = values_of(&step->values, step->op->operands[0]);
-    EACH_LANE (lane, step->lanes.mask)
-        if (space_at(launch, step->group, addresses[lane]) == IR_GLOBAL)
-            undo_log(&sampling->undo, &sampling->arena, addresses[lane], ir_access_bytes(step->op), false);
+    EACH_LANE (lane, step->lanes.mask) {
+        if (space_at(launch, step->group, addresses[lane]) != IR_GLOBAL)
+            continue;
+        if (!can_undo(launch->request, step->op, addresses[lane])) {
+            launch_fail(sampling->launch, LAUNCH_FAILED);
+            return 0;
+        }
+        undo_log(&sampling->undo, &sampling->arena, addresses[lane], ir_access_bytes(step->op),
+                 false);
+    }
     return step->lanes.mask;
 }
 
 static unsigned hooks_for(void *state, const struct ir_op *op)
 {
     (void)state;
-    return (ir_access_writes(op) && op->space != IR_PRIVATE && op->space != IR_LOCAL) << HOOK_ACCESS;
+    return (ir_access_writes(op) && op->space != IR_PRIVATE && op->space != IR_LOCAL)
+           << HOOK_ACCESS;
 }
 
 static bool begin_launch(const struct observed_launch *observed, void **state)
@@ -45,7 +71,8 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
     return true;
 }
 
-static const struct observer writes_observer = {.begin_launch = begin_launch, .hooks_for = hooks_for, .access = log_write};
+static const struct observer writes_observer = {
+    .begin_launch = begin_launch, .hooks_for = hooks_for, .access = log_write};
 
 /* The launch's own run makes it again. */
 static bool drop_report(struct report_taker *taker, struct report *report)
@@ -55,18 +82,15 @@ static bool drop_report(struct report_taker *taker, struct report *report)
     return true;
 }
 
-/* Work-groups that may wait for others, or share work out, cannot run without them. Nor can a write
- * that the host may see be taken back. */
+/* Work-groups that may wait for others, or share work out, cannot run without them. */
 static bool can_sample(const struct launch_request *request)
 {
     const struct ir_module *module = request->code->module;
-    bool meets_host = false;
-    for (size_t i = 0; i < request->object_count; i++)
-        meets_host |= request->objects[i].flags & (MEMORY_MAPPED | MEMORY_HOST_SYNCS);
     for (uint32_t id = 0; id < module->op_count; id++) {
         const struct ir_op *op = module->ops[id];
-        bool may_wait = op->code == IR_TURN && (!op->immediate || op->flags & IR_POLLS) && !(op->next && op->next->space == IR_LOCAL);
-        if (may_wait || op->code == IR_ASK || (meets_host && ir_communicates(op)))
+        bool may_wait = op->code == IR_TURN && (!op->immediate || op->flags & IR_POLLS) &&
+                        !(op->next && op->next->space == IR_LOCAL);
+        if (may_wait || op->code == IR_ASK)
             return false;
     }
     return !launch_is_short(work_of_launch(module, &request->range), module->width);
@@ -86,6 +110,7 @@ static bool take_sample(struct launch modelled, const struct launch_runner *runn
     report_divert(&sampling.taker);
     for (bool is_done = true; is_done && sampling.sample.verdict == SAMPLE_IS_TOO_SMALL;) {
         struct launch each = modelled;
+        sampling.launch = &each;
         is_done = run_alone(runner->context, &each) == LAUNCH_DONE;
         undo_all(&sampling.undo);
     }
@@ -96,12 +121,14 @@ static bool take_sample(struct launch modelled, const struct launch_runner *runn
 
 enum launch_result run_with_sample(struct launch *launch, const struct launch_runner *runner,
                                    struct solitude *solitude,
-                                   enum launch_result (*run_alone)(void *context, struct launch *launch))
+                                   enum launch_result (*run_alone)(void *context,
+                                                                   struct launch *launch))
 {
     static const struct observer *const observers[] = {&timing_observer, NULL};
     struct launch_request request = *launch->request;
     const struct kernel_code *code = request.modelled_code(&request);
-    uint64_t *arguments = calloc(launch->module->signature.parameters.count + 1, sizeof(*arguments));
+    uint64_t *arguments =
+        calloc(launch->module->signature.parameters.count + 1, sizeof(*arguments));
     if (!code || !arguments) {
         free(arguments);
         return LAUNCH_NO_MEMORY;

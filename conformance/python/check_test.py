@@ -192,6 +192,7 @@ class Reports(CommandTest):
             "which has 64 bytes (2 times)",
             "k.cl:1: read by work-item (0, 1) of work-group (1, 0), global ID (2, 1)",
             "     1 | int get(global int *p, int i) { return p[i]; }",
+            "       | with i = 16",
             "k.cl:2: in this call of get",
             "     2 | int twice(global int *p, int i) { return 2 * get(p, i); }",
             "k.cl:5: in this call of twice",

@@ -110,6 +110,37 @@ class Sampling(Modelled):
         self.assert_near(sampled["cycles"], whole["cycles"], 0.15)
         self.assertEqual(self.run_kernel(*words, "--predict").stdout, self.run_kernel(*words).stdout)
 
+    def test_a_wild_pointer_does_what_it_does_without_the_model(self):
+        source = self.write("wild.cl", """
+            kernel void beside(global int *out, int past, int is_local) {
+                local int tile[256];
+                int *either = is_local ? (int *)tile : (int *)out;
+                either[get_local_id(0) + past] = 7;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                out[get_global_id(0)] = tile[1];
+            }
+            kernel void nowhere(global int *out, long at) { *out = *(private int *)at; }
+        """)
+        for words in ("--kernel=beside --global=1048576 --local=256 zero:1048576 1 1",
+                      "--kernel=nowhere zero:1 8"):
+            plain, modelled = (self.heddle("--core=a100", f"--predict={state}", source, "--quiet",
+                                           "--build-options=-cl-std=CL2.0", *words.split())
+                               for state in ("off", "on"))
+            self.assertEqual(modelled.returncode, plain.returncode, words)
+
+    def test_a_sample_takes_back_no_atomic_of_the_host(self):
+        run = self.python("""
+            import numpy as np, pyopencl as cl
+            queue = cl.CommandQueue(cl.create_some_context(False))
+            kernel = cl.Program(queue.context, '''kernel void k(global int *p) {
+                if (!get_local_id(0)) atomic_inc(p); }''').build().k
+            count = np.zeros(1, np.int32)
+            kernel(queue, (1 << 26,), (256,), cl.SVM(count)).wait()
+            print(count[0])
+        """, "--core=a100", "--profile")
+        self.assertEqual(run.stdout, "262144\n")
+        self.assertNotIn("  sample ", run.stderr)
+
     def test_events_have_modelled_times_and_the_device_its_limits(self):
         run = self.python("""
             import numpy as np, pyopencl as cl

@@ -101,7 +101,7 @@ static void interleave(const struct sending *it, uint64_t *addresses, struct cac
 {
     const struct observed_launch *launch = it->group->timing->launch;
     const struct group_place *place = it->group->place;
-    uint64_t stride = launch->slots->private_stride, width = launch->module->width,
+    uint64_t stride = launch->slots->private_stride ?: 1, width = launch->module->width,
              bytes = it->traffic.bytes;
     uint64_t home =
         place->index % (it->group->timing->description->cores * it->group->timing->groups_per_core);

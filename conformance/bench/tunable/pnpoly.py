@@ -1,4 +1,4 @@
-"""Launches kernels/bench/tunable/pnpoly.cl under a tuning, to compare with measured times."""
+"""Launches kernels/tunable/pnpoly.cl under a tuning, to compare with measured times."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-SOURCE = Path(__file__).parents[3] / "kernels/bench/tunable/pnpoly.cl"
+SOURCE = Path(__file__).parents[3] / "kernels/tunable/pnpoly.cl"
 POINTS, CORNERS = 20_000_000, 600
 
 
