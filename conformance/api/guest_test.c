@@ -104,6 +104,42 @@ TEST(a_launch_that_a_fork_cuts_off_fails_in_the_child_alone)
     clSVMFree(context, flag);
 }
 
+static cl_event gate, reads[2];
+static cl_mem seven;
+static int read_values[2];
+
+static void *enqueue_read(void *is_second)
+{
+    size_t i = is_second != NULL;
+    clEnqueueReadBuffer(queue, seven, CL_FALSE, 0, sizeof(int), &read_values[i], 1, &gate,
+                        &reads[i]);
+    return NULL;
+}
+
+static bool see_only_the_own_read(void)
+{
+    return !clSetUserEventStatus(gate, CL_COMPLETE) && !clFinish(queue) && read_values[0] == 7 &&
+           status_of(reads[1]) < 0 && read_values[1] == 0;
+}
+
+TEST(a_child_does_not_run_the_commands_of_threads_that_it_has_lost)
+{
+    gate = clCreateUserEvent(context, NULL);
+    seven = make_buffer(sizeof(int), &(int){7});
+    enqueue_read(NULL);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, enqueue_read, reads), 0);
+    pthread_join(thread, NULL);
+    assert_in_child(see_only_the_own_read, _exit);
+    assert_success(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_success(clFinish(queue));
+    assert_int_equal(read_values[1], 7);
+    clReleaseEvent(gate);
+    clReleaseEvent(reads[0]);
+    clReleaseEvent(reads[1]);
+    clReleaseMemObject(seven);
+}
+
 static bool leave_work_in_flight(void)
 {
     bool started = !counter_open(&counter, context) && start_spinning();
@@ -293,6 +329,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_child_can_use_old_objects_and_make_new_ones),
         cmocka_unit_test(a_launch_that_a_fork_cuts_off_fails_in_the_child_alone),
+        cmocka_unit_test(a_child_does_not_run_the_commands_of_threads_that_it_has_lost),
         cmocka_unit_test(a_process_can_exit_with_work_in_flight),
         cmocka_unit_test(a_child_can_compile_though_another_thread_was_compiling),
         cmocka_unit_test(a_process_can_compile_while_it_exits),

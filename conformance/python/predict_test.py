@@ -108,7 +108,8 @@ class Sampling(Modelled):
         self.assertEqual(whole["modelled_work_groups"], sampled["work_groups"])
         self.assertGreater(sampled["sample_error"], 0)
         self.assert_near(sampled["cycles"], whole["cycles"], 0.15)
-        self.assertEqual(self.run_kernel(*words, "--predict").stdout, self.run_kernel(*words).stdout)
+        self.assertEqual(self.run_kernel(*words, "--predict").stdout,
+                         self.run_kernel(*words).stdout)
 
     def test_a_wild_pointer_does_what_it_does_without_the_model(self):
         source = self.write("wild.cl", """
@@ -146,7 +147,7 @@ class Sampling(Modelled):
             import numpy as np, pyopencl as cl
             context = cl.create_some_context(False)
             device = context.devices[0]
-            queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+            queue = cl.CommandQueue(context, device, cl.command_queue_properties.PROFILING_ENABLE)
             data = cl.Buffer(context, 0, 120 << 20)
             kernel = cl.Program(context, "kernel void k(global float4 *p) {"
                                          "p[get_global_id(0)] = 1; }").build().k

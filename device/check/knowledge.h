@@ -48,7 +48,7 @@ bool knows(struct knowledge_store *store, const struct knowledge *knowledge, uin
            uint64_t time);
 
 /* The time before which it knows of the agent, in a store that is not rationed. */
-uint32_t known_time(const struct knowledge *knowledge, uint64_t agent);
+uint32_t known_time(const struct knowledge *node, uint64_t agent);
 
 /* A number that no other knowledge of the store has had, or else 0. */
 uint32_t knowledge_serial(const struct knowledge *knowledge);

@@ -312,7 +312,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
     if (error)
         return error;
     int place = context_place_of(program->object.context, partition_from(device));
-    if (program->devices[place].is_left_out)
+    if (place < 0 || program->devices[place].is_left_out)
         return refuse(CL_INVALID_DEVICE, "the device is not one of the program's");
     bool is_building;
     struct build *build = program_hold_build(program, place, &is_building);

@@ -105,7 +105,8 @@ const char *base_name(struct arena *arena, const char *symbol)
 }
 
 /* The C++ library's. */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+char *demangle_in_library(const char *symbol, char *buffer, size_t *length,
+                          int *status) __asm__("__cxa_demangle");
 
 static void cut_parameters(char *text)
 {
@@ -120,7 +121,7 @@ const char *readable_name(struct arena *arena, const char *symbol)
 {
     /* A kernel may be named by a type, and gives no result. */
     static const char *const starts[] = {"typeinfo name for ", "void "};
-    char *whole = strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, NULL);
+    char *whole = strncmp(symbol, "_Z", 2) ? NULL : demangle_in_library(symbol, NULL, NULL, NULL);
     if (!whole)
         return symbol;
     cut_parameters(whole);

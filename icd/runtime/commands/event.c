@@ -27,6 +27,8 @@ static struct event_list ready = TAILQ_HEAD_INITIALIZER(ready);
 static struct event_list running = TAILQ_HEAD_INITIALIZER(running);
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static unsigned sleepers; /* on `progress`, until an event ends */
+static unsigned forks;
+static pthread_t forker; /* of the last */
 
 static void lock(void)
 {
@@ -300,6 +302,7 @@ static void run(struct event *event)
     TAILQ_INSERT_TAIL(&running, event, in_schedule);
     event->ready = false;
     struct command *command = event->command;
+    event->doomed |= command && event->forks != forks && !pthread_equal(event->maker, forker);
     follow_start(event, command);
     if (!event->doomed)
         event->status = CL_RUNNING;
@@ -500,6 +503,8 @@ static struct event *create_event(struct context *context, cl_command_type type,
     struct event *event = object_create(OBJECT_EVENT, size, context, destroy_event);
     if (event) {
         event->type = type;
+        event->maker = pthread_self();
+        event->forks = forks;
         event->root = event;
         event->unfinished = 1;
         atomic_init(&event->status, CL_SUBMITTED);
@@ -640,10 +645,13 @@ static void resume_in_parent(void)
     pthread_mutex_unlock(&schedule_lock);
 }
 
-/* The commands that were running have lost their threads, so they fail. The others go on when the
- * child next uses a queue or an event. */
+/* The commands that were running have lost their threads, so they fail. So do those of other
+ * threads, which may point into stacks that the child uses again. The rest go on when the child
+ * next uses a queue or an event. */
 static void resume_in_child(void)
 {
+    forks++;
+    forker = pthread_self();
     for (struct event *event; (event = TAILQ_FIRST(&running));) {
         TAILQ_REMOVE(&running, event, in_schedule);
         event->command = NULL; /* which may be half destroyed */

@@ -55,6 +55,8 @@ struct event {
     bool profiled;
     uint64_t times[MOMENT_COUNT];
     struct command *command;
+    pthread_t maker;
+    unsigned forks; /* that the process descended through when it was made */
 
     /* Under the schedule's lock. */
     uint64_t position; /* in its queue */

@@ -211,7 +211,7 @@ static int64_t enqueue(struct launch_command *launch, struct family *family,
         result = hand_in(launch, order, child, wait_list);
     if (result < 0)
         destroy_child(&child->command);
-    for (size_t i = 0; wait_list && wait_list[i]; i++)
+    for (size_t i = 0; wait_list && i < order->wait_count && wait_list[i]; i++)
         object_drop(&wait_list[i]->object);
     free(wait_list);
     return result;
