@@ -6,6 +6,7 @@
 #include "device/engines/interpreter/interpreter.h"
 #include "device/engines/print.h"
 #include "device/model/timing.h"
+#include "device/progress/find_object.h"
 #include "device/report/report.h"
 
 #include <stdlib.h>
@@ -24,18 +25,15 @@ struct sampling {
 
 /* The host may use an atomic meanwhile, and a generic pointer that is in no object may lie beside a
  * work-group's memory, which is gone after the try. */
-static bool can_undo(const struct launch_request *request, const struct ir_op *op, uint64_t address)
+static bool can_undo(const struct launch *launch, const struct step *step, uint64_t address)
 {
+    const struct ir_op *op = step->op;
     if (!ir_communicates(op) && op->space != IR_GENERIC)
         return true;
     unsigned with_host =
         ir_communicates(op) ? MEMORY_MAPPED | MEMORY_HOST_SYNCS | MEMORY_HOST_MAY_SYNC : 0;
-    for (size_t i = 0; i < request->object_count; i++)
-        if (address - (uintptr_t)request->objects[i].base < request->objects[i].size)
-            return !(request->objects[i].flags & with_host);
-    struct memory_object other;
-    return request->find_memory(request, (const void *)address, &other) &&
-           !(other.flags & with_host);
+    struct found_object object = find_object(launch, step->group, address);
+    return object.holds_address && !(object.flags & with_host);
 }
 
 static uint64_t log_write(void *state, const struct step *step)
@@ -46,7 +44,7 @@ static uint64_t log_write(void *state, const struct step *step)
     EACH_LANE (lane, step->lanes.mask) {
         if (space_at(launch, step->group, addresses[lane]) != IR_GLOBAL)
             continue;
-        if (!can_undo(launch->request, step->op, addresses[lane])) {
+        if (!can_undo(sampling->launch, step, addresses[lane])) {
             launch_fail(sampling->launch, LAUNCH_FAILED);
             return 0;
         }
