@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(Heddle VERSION 0.1.0 LANGUAGES C)
 
+# The versions of LLVM and of the SPIR-V translator. Scripts and tests read them from these lines.
+set(LLVM_VERSION 22)
+set(TRANSLATOR_VERSION 19)
+
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
@@ -8,8 +12,10 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wshadow -Werror)
-add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}")
+# Arithmetic must round as it is written, and OpenCL C's char has a sign on every processor.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fsigned-char)
+add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}"
+    LLVM_VERSION="${LLVM_VERSION}" TRANSLATOR_VERSION="${TRANSLATOR_VERSION}")
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 if(HEDDLE_SANITIZE)
     add_compile_options(-fsanitize=${HEDDLE_SANITIZE} -fno-sanitize-recover=all)
@@ -28,7 +34,8 @@ function(sources_in variable)
     set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-foreach(folder compiler device kernels icd icd/launcher kernels/examples)
+include(compiler/toolchain.cmake)
+foreach(folder compiler device kernels icd icd/launcher icd/pytest kernels/examples)
     add_subdirectory(${folder})
 endforeach()
 include(icd/install.cmake)

@@ -71,11 +71,16 @@ foreach(engine vector interpreter)
         case_test(${engine}-${width} "--engine ${engine} --sub-group-size ${width} --seed ${width}")
     endforeach()
     case_test(${engine}-one-thread "--engine ${engine} --threads 1 --seed 1" barriers progress hangs)
+    case_test(${engine}-64-threads "--engine ${engine} --threads 64" barriers progress hangs)
 endforeach()
 case_test(check "--check")
-case_test(avx512 "--instruction-set avx512 --sub-group-size 64 --seed 5")
-case_test(avx2 "--instruction-set avx2 --seed 2")
-case_test(sse "--instruction-set sse --seed 3")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    case_test(avx512 "--instruction-set avx512 --sub-group-size 64 --seed 5")
+    case_test(avx2 "--instruction-set avx2 --seed 2")
+    case_test(sse "--instruction-set sse --seed 3")
+else()
+    case_test(neon "--instruction-set neon --seed 2")
+endif()
 case_test(random "--scheduler random --sub-group-size 16 --seed 4")
 case_test(weak "--memory-model weak --check --seed 2")
 case_test(timed "--profile-json /dev/null --set cores=2 --set engines=4")
@@ -92,9 +97,9 @@ heddle_test(piglit/api ${PYTHON} -m conformance.piglit.run --jobs 1 api@ custom@
 # GCC links this with random kernels as the test runs, so it takes none of this build's flags.
 add_custom_command(
     OUTPUT random_reference.o DEPENDS random/reference.c random/reference.h
-    COMMAND gcc -O2 -Wall -Wextra -Werror -I ${PROJECT_SOURCE_DIR}
+    COMMAND gcc -O2 -Wall -Wextra $<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:-Werror> -I ${PROJECT_SOURCE_DIR}
             -c ${CMAKE_CURRENT_SOURCE_DIR}/random/reference.c -o random_reference.o
-    VERBATIM)
+    COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(random_reference ALL DEPENDS random_reference.o)
 foreach(first 0 100 200)
     heddle_test(random/${first} ${PYTHON} -m conformance.random.run 100 --first ${first})

@@ -1,15 +1,15 @@
 # The built-in library: OpenCL C, compiled and linked into one bitcode file beside the driver.
-find_program(CLANG clang-22 REQUIRED)
-find_program(LLVM_LINK llvm-link-22 REQUIRED)
-find_program(LLVM_NM llvm-nm-22 REQUIRED)
-find_program(LLVM_OPT opt-22 REQUIRED)
 
 # The full header declares every overload. With clang's faster on-demand declarations, defining one
 # overload would hide the others from the rest of the file.
 set(library_flags
     --target=spir64 -cl-std=CL3.0 -cl-no-stdinc -Xclang -finclude-default-header
     -O2 -Xclang -disable-llvm-passes -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
-    -fwrapv -Xclang -no-enable-noundef-analysis -fno-strict-aliasing -Wall -Wextra -Wshadow -Werror -I${PROJECT_SOURCE_DIR})
+    -fwrapv -Xclang -no-enable-noundef-analysis -fno-strict-aliasing
+    -Wall -Wextra -Wshadow -I${PROJECT_SOURCE_DIR})
+if(CMAKE_COMPILE_WARNING_AS_ERROR)
+    list(APPEND library_flags -Werror)
+endif()
 
 macro(compile_family name source)
     add_custom_command(

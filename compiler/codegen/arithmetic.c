@@ -121,8 +121,8 @@ LLVMValueRef emit_arithmetic(struct emitter *e, const struct ir_op *op, LLVMValu
     case IR_FSUB:          return binary(e, LLVMFSub, a, b);
     case IR_FMUL:          return binary(e, LLVMFMul, a, b);
     case IR_FDIV:          return binary(e, LLVMFDiv, a, b);
-    case IR_FMIN:          return INTRINSIC(e, "llvm.minnum", a, b);
-    case IR_FMAX:          return INTRINSIC(e, "llvm.maxnum", a, b);
+    case IR_FMIN:          return INTRINSIC(e, TARGET_MIN, a, b);
+    case IR_FMAX:          return INTRINSIC(e, TARGET_MAX, a, b);
     case IR_COPYSIGN:      return INTRINSIC(e, "llvm.copysign", a, b);
     case IR_FMA:           return INTRINSIC(e, "llvm.fma", a, b, c);
     case IR_MAD:           return INTRINSIC(e, "llvm.fmuladd", a, b, c);

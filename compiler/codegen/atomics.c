@@ -1,5 +1,8 @@
 /* Atomics and fences. Lanes take their turns one after another. A work-group stays on one host
- * thread, so local memory needs no lock. */
+ * thread, so local memory needs no lock.
+ *
+ * Every other atomic is sequentially consistent, whatever its order, and volatile loads and stores
+ * acquire and release. So a kernel that works on one processor does on all. */
 #include "compiler/codegen/emitter.h"
 
 struct atomic {
@@ -49,15 +52,21 @@ static LLVMAtomicRMWBinOp locked_operation(const struct atomic *atomic)
                                             : LLVMAtomicRMWBinOpFAdd;
 }
 
-/* A plain load first: when lanes contend, most of them fail, and need not take the cache line. */
+static LLVMValueRef load_atomically(struct emitter *e, LLVMTypeRef type, LLVMValueRef address)
+{
+    LLVMValueRef value = LLVMBuildLoad2(e->builder, type, address, "");
+    LLVMSetOrdering(value, LLVMAtomicOrderingSequentiallyConsistent);
+    return value;
+}
+
+/* A load first: when lanes contend, most of them fail, and need not take the cache line. */
 static LLVMValueRef compare_exchange(struct emitter *e, LLVMValueRef address, LLVMValueRef expected,
                                      LLVMValueRef value)
 {
     LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
     LLVMTypeRef type = LLVMTypeOf(value);
     expected = to_bits(e, expected);
-    LLVMValueRef seen = LLVMBuildLoad2(e->builder, LLVMTypeOf(expected), address, "");
-    LLVMSetOrdering(seen, order);
+    LLVMValueRef seen = load_atomically(e, LLVMTypeOf(expected), address);
     LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(e->builder), new_block(e)}, done = new_block(e);
     LLVMBuildCondBr(e->builder, compare(e, LLVMIntEQ, seen, expected), from[1], done);
 
@@ -81,6 +90,8 @@ static LLVMValueRef update(struct emitter *e, const struct atomic *atomic, LLVMV
         store(e, new_value(e, atomic->what, old, expected, value), address, IR_LOCAL);
         return old;
     }
+    if (atomic->what == IR_ATOMIC_LOAD)
+        return load_atomically(e, atomic->type, address);
     if (atomic->what == IR_ATOMIC_COMPARE_EXCHANGE)
         return compare_exchange(e, address, expected, value);
     return LLVMBuildAtomicRMW(e->builder, locked_operation(atomic), address, value,
@@ -128,8 +139,7 @@ static LLVMValueRef swap_together(struct emitter *e, const struct atomic *atomic
     LLVMBuildBr(e->builder, look);
 
     LLVMPositionBuilderAtEnd(e->builder, look);
-    LLVMValueRef held = LLVMBuildLoad2(e->builder, atomic->type, atomic->address, "");
-    LLVMSetOrdering(held, LLVMAtomicOrderingSequentiallyConsistent);
+    LLVMValueRef held = load_atomically(e, atomic->type, atomic->address);
     LLVMValueRef lanes = read_alloca(e, waiting), seen = splat(e, held, e->width);
     LLVMBuildStore(e->builder, choose(e, lanes, seen, read_alloca(e, found)), found);
     lanes =
@@ -185,6 +195,13 @@ static LLVMValueRef if_uniform(struct emitter *e, const struct ir_op *op)
     return is_uniform(shape_of(e->plan, op)) ? scalar_of(e, op, 0) : NULL;
 }
 
+LLVMValueRef load_lanes_atomically(struct emitter *e, const struct ir_op *op)
+{
+    LLVMTypeRef type = type_of(e, op->type, 0);
+    struct atomic atomic = {op, IR_ATOMIC_LOAD, type, .value = LLVMConstNull(type)};
+    return update_in_turn(e, &atomic, NULL, splat(e, atomic.value, e->width));
+}
+
 void emit_atomic(struct emitter *e, const struct ir_op *op)
 {
     enum ir_combine what = IR_ATOMIC_WHAT(op->immediate);
@@ -216,21 +233,13 @@ void emit_atomic(struct emitter *e, const struct ir_op *op)
     define_vector(e, op, old);
 }
 
-/* Whether other threads could see the op's order broken, unless the processor is told of it. */
-static bool needs_fence(const struct emitter *e, const struct ir_op *op)
-{
-    unsigned scope = IR_ATOMIC_SCOPE(op->immediate), order = IR_ATOMIC_ORDER(op->immediate);
-    order = order == IR_NO_ORDER ? IR_SEQUENTIAL : order;
-    if (scope != IR_SCOPE_DEVICE && scope != IR_SCOPE_ALL)
-        return false;
-    return e->target->keeps_order ? op->code == IR_FENCE && order == IR_SEQUENTIAL
-                                  : order != IR_RELAXED;
-}
-
-/* For a fence, and on both sides of an atomic load or a volatile access. It always keeps LLVM from
- * moving, merging or dropping accesses. */
+/* Atomics and volatile accesses acquire and release by themselves, so the processor hears only of a
+ * fence that is sequentially consistent. Any keeps LLVM from moving, merging or dropping accesses.
+ */
 void emit_fence(struct emitter *e, const struct ir_op *op)
 {
-    bool other_threads = ir_has_trait(op, SYNCHRONIZES) && needs_fence(e, op);
+    unsigned scope = IR_ATOMIC_SCOPE(op->immediate), order = IR_ATOMIC_ORDER(op->immediate);
+    bool other_threads = (scope == IR_SCOPE_DEVICE || scope == IR_SCOPE_ALL) &&
+                         (order == IR_NO_ORDER || order == IR_SEQUENTIAL);
     LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, !other_threads, "");
 }

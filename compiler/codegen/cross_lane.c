@@ -17,9 +17,9 @@ LLVMValueRef combine(struct emitter *e, enum ir_combine how, LLVMValueRef a, LLV
     case IR_COMBINE_MUL:
         return binary(e, floats ? LLVMFMul : LLVMMul, a, b);
     case IR_COMBINE_MIN:
-        return INTRINSIC(e, floats ? "llvm.minnum" : "llvm.smin", a, b);
+        return INTRINSIC(e, floats ? TARGET_MIN : "llvm.smin", a, b);
     case IR_COMBINE_MAX:
-        return INTRINSIC(e, floats ? "llvm.maxnum" : "llvm.smax", a, b);
+        return INTRINSIC(e, floats ? TARGET_MAX : "llvm.smax", a, b);
     case IR_COMBINE_UMIN:
         return INTRINSIC(e, "llvm.umin", a, b);
     case IR_COMBINE_UMAX:

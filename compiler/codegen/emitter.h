@@ -222,6 +222,7 @@ struct addresses split_addresses(struct emitter *e, const struct ir_op *address)
 LLVMValueRef address_of_lane(struct emitter *e, const struct addresses *spilled, LLVMValueRef lane);
 void emit_atomic(struct emitter *e, const struct ir_op *op);
 void emit_fence(struct emitter *e, const struct ir_op *op);
+LLVMValueRef load_lanes_atomically(struct emitter *e, const struct ir_op *op);
 void count_change(struct emitter *e, LLVMValueRef old, LLVMValueRef new);
 
 /* guards.c */

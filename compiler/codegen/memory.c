@@ -230,10 +230,22 @@ static void access_vectors(struct emitter *e, struct access *access)
 static void pin(struct emitter *e, const struct ir_op *op)
 {
     if (op->code == IR_ATOMIC || (op->flags & IR_VOLATILE && op->space != IR_PRIVATE))
-        emit_fence(e, op);
+        LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
 }
 
-/* Also takes an atomic load: an aligned load is one, and the fences order it. */
+/* Whether another thread could see an access out of order, unless the processor is told of it. */
+static bool may_be_reordered(const struct emitter *e, const struct ir_op *op)
+{
+    return !e->target->keeps_order && (op->space == IR_GLOBAL || op->space == IR_GENERIC);
+}
+
+static void order_volatile(struct emitter *e, const struct ir_op *op, LLVMAtomicOrdering order)
+{
+    if (op->code != IR_ATOMIC && op->flags & IR_VOLATILE && may_be_reordered(e, op))
+        LLVMBuildFence(e->builder, order, false, "");
+}
+
+/* Also takes an atomic load. Where the processor keeps order, any aligned load is one. */
 void emit_load(struct emitter *e, const struct ir_op *op)
 {
     struct access access = access_of(e, op);
@@ -241,13 +253,22 @@ void emit_load(struct emitter *e, const struct ir_op *op)
     unsigned count = is_uniform(shape) ? 1 : e->rows;
     bool as_scalars = shape->spread != VARYING && !shape->offsets && !shape->guessed;
     LLVMValueRef scalars[IR_MAX_COMPONENTS][MAX_ROWS];
+    bool acquires = op->code == IR_ATOMIC && may_be_reordered(e, op);
 
     pin(e, op);
-    for (unsigned row = 0; as_scalars && row < count; row++)
+    for (unsigned row = 0; as_scalars && row < count; row++) {
         for (unsigned i = 0; i < access.count; i++)
             scalars[i][row] = load_for_row(e, &access, row, i);
-    if (!as_scalars)
+        if (acquires) {
+            LLVMSetAlignment(scalars[0][row], access.size);
+            LLVMSetOrdering(scalars[0][row], LLVMAtomicOrderingSequentiallyConsistent);
+        }
+    }
+    if (!as_scalars && acquires)
+        access.values[0] = load_lanes_atomically(e, op);
+    else if (!as_scalars)
         access_vectors(e, &access);
+    order_volatile(e, op, LLVMAtomicOrderingAcquire);
     pin(e, op);
 
     e->held[op->id].whole = access.whole;
@@ -297,6 +318,7 @@ void emit_store(struct emitter *e, const struct ir_op *op)
     pin(e, op);
     if (e->plan->has_turns && op->flags & IR_VOLATILE && op->space != IR_PRIVATE)
         watch_store(e, op);
+    order_volatile(e, op, LLVMAtomicOrderingRelease);
     if (is_uniform(shape_of(e->plan, access.address))) {
         store_uniform(e, op, &access);
     } else {

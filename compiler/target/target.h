@@ -3,11 +3,14 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #ifdef __x86_64__
 #include "compiler/target/x86_64/architecture.h"
+#elif defined(__aarch64__)
+#include "compiler/target/aarch64/architecture.h"
 #endif
 
 /* One instruction set of the architecture. */
@@ -42,6 +45,8 @@ struct relocation {
 /* Returns NULL, or what is wrong. */
 const char *apply_relocation(const struct relocation *relocation);
 void write_stub(char *stub, const uintptr_t *slot);
+/* One that LLVM calls and no shared library exports, or NULL. */
+void *runtime_function(const char *name);
 
 /* For threads that run kernels. */
 void call_on_stack(void *argument, void (*run)(void *), void *stack);

@@ -16,11 +16,19 @@ static atomic_long allocations_left;
 /* A sanitizer allocates before it is ready to check anything. */
 #define UNCHECKED __attribute__((no_sanitize("address", "thread")))
 
+UNCHECKED static int is_in_heddle(struct dl_phdr_info *library, size_t size, void *address)
+{
+    (void)size;
+    for (const ElfW(Phdr) *each = library->dlpi_phdr;
+         each < library->dlpi_phdr + library->dlpi_phnum; each++)
+        if ((uintptr_t)address - library->dlpi_addr - each->p_vaddr < each->p_memsz)
+            return strstr(library->dlpi_name, "libheddle") ? 1 : -1;
+    return 0;
+}
+
 UNCHECKED static bool fails(void *caller)
 {
-    struct dl_find_object found;
-    if (allocations_left <= 0 || _dl_find_object(caller, &found) != 0 ||
-        !strstr(found.dlfo_link_map->l_name, "libheddle"))
+    if (allocations_left <= 0 || dl_iterate_phdr(is_in_heddle, caller) != 1)
         return false;
     if (--allocations_left)
         return false;

@@ -1,6 +1,7 @@
 /* The runtime as a guest in someone else's process: forks, exits, signals, streams, floating-point
  * modes and idle time. */
 #include "conformance/api/counter.h"
+#include "conformance/api/float_mode.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -12,7 +13,6 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <xmmintrin.h>
 
 static struct counter counter;
 
@@ -264,11 +264,10 @@ TEST(no_child_and_no_descriptor_is_left_behind)
 /* The host rounds up, flushes denormals and traps. The kernel must do none of that. */
 static bool compute_in_an_odd_mode(void)
 {
-    enum { FLUSH_DENORMALS = 0x8040, STATUS_BITS = 0x3f };
     fesetround(FE_UPWARD);
     feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
-    _mm_setcsr(_mm_getcsr() | FLUSH_DENORMALS);
-    unsigned mode = _mm_getcsr() & ~STATUS_BITS;
+    flush_denormals();
+    uint64_t mode = float_controls();
 
     char source[256];
     snprintf(source, sizeof(source),
@@ -281,7 +280,7 @@ static bool compute_in_an_odd_mode(void)
     clSetKernelArg(kernel, 0, sizeof(buffer), &buffer);
     clEnqueueTask(queue, kernel, 0, NULL, NULL);
     read_buffer(buffer, sizeof(bits), bits);
-    return memcmp(bits, expected, sizeof(bits)) == 0 && (_mm_getcsr() & ~STATUS_BITS) == mode;
+    return memcmp(bits, expected, sizeof(bits)) == 0 && float_controls() == mode;
 }
 
 TEST(the_hosts_floating_point_mode_and_ours_stay_apart)

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { THREADS = 16, ROUNDS = 10, LAUNCHES = 50 };
+enum { THREADS = 64, ROUNDS = 10, LAUNCHES = 50 };
 
 /* A sanitizer needs fewer repetitions to find a leak, and is slow. */
 enum { THOUSAND = IS_SANITIZED ? 20 : 1000 };
@@ -99,14 +99,23 @@ static void launch_thousands(const struct counter *counter, int thousands)
     }
 }
 
+static size_t heap_bytes(void)
+{
+#if __GLIBC_PREREQ(2, 33)
+    return mallinfo2().uordblks;
+#else
+    return mallinfo().uordblks;
+#endif
+}
+
 TEST(a_million_launches_leave_memory_flat)
 {
     struct counter counter;
     assert_success(counter_open(&counter, context));
     launch_thousands(&counter, 10);
-    size_t before = mallinfo2().uordblks;
+    size_t before = heap_bytes();
     launch_thousands(&counter, 990);
-    assert_in_range(mallinfo2().uordblks, 0, before + (1 << 20));
+    assert_in_range(heap_bytes(), 0, before + (1 << 20));
     assert_true(counter_is(&counter, 1, 1000 * THOUSAND));
     counter_close(&counter);
 }
@@ -136,12 +145,12 @@ static long address_space(void)
 static void assert_builds_stay_flat(long count, bool miss_cache)
 {
     build_and_launch(miss_cache ? 3 : 1100, miss_cache); /* 1024 dead handles of a kind are kept */
-    size_t heap = mallinfo2().uordblks;
+    size_t heap = heap_bytes();
     long pages = address_space();
     int descriptors = descriptor_count();
     build_and_launch(count, miss_cache);
-    print_message("%ld builds: the heap grew by %zd bytes\n", count, mallinfo2().uordblks - heap);
-    assert_in_range(mallinfo2().uordblks, 0, heap + (256 << 10));
+    print_message("%ld builds: the heap grew by %zd bytes\n", count, heap_bytes() - heap);
+    assert_in_range(heap_bytes(), 0, heap + (256 << 10));
     assert_int_equal(descriptor_count(), descriptors);
     if (!IS_SANITIZED) /* a sanitizer's allocator holds on to what is freed */
         assert_in_range(address_space(), 0, pages + (miss_cache ? 1 << 15 : count / 2));

@@ -1,11 +1,11 @@
 /* The state of the host's thread changes no result, and is as it was after a call or a fault: its
  * blocked signals, its locale and its floating-point mode. */
+#include "conformance/api/float_mode.h"
 #include "conformance/api/support.h"
 
 #include <fenv.h>
 #include <locale.h>
 #include <signal.h>
-#include <xmmintrin.h>
 
 /* A thread that waits at once mostly runs the launch itself. */
 static void fault_again_and_again(const char *source)
@@ -47,11 +47,10 @@ TEST(a_fault_in_printf_leaves_the_locale_and_the_rounding)
 
 static void enter_odd_mode(int rounding)
 {
-    enum { FLUSH_DENORMALS = 0x8040 };
     feclearexcept(FE_ALL_EXCEPT);
     fesetround(rounding);
     feenableexcept(FE_ALL_EXCEPT);
-    _mm_setcsr(_mm_getcsr() | FLUSH_DENORMALS);
+    flush_denormals();
 }
 
 static void assert_fill_gives(cl_image_format format, const float colour[4], uint64_t expected)
@@ -62,9 +61,10 @@ static void assert_fill_gives(cl_image_format format, const float colour[4], uin
     for (int i = 0; i < 3; i++) {
         uint64_t pixel = 0;
         enter_odd_mode(roundings[i]);
-        unsigned mode = _mm_getcsr();
+        uint64_t mode = float_controls();
         cl_int error = clEnqueueFillImage(queue, image, colour, origin, region, 0, NULL, NULL);
-        bool is_kept = _mm_getcsr() == mode && fegetround() == roundings[i];
+        bool is_kept = float_controls() == mode && !fetestexcept(FE_ALL_EXCEPT) &&
+                       fegetround() == roundings[i];
         fesetenv(FE_DFL_ENV);
         assert_success(error);
         assert_true(is_kept);

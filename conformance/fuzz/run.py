@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from conformance.harness.host import CLANG
 from conformance.harness.paths import BUILD, LAUNCHER, ROOT
 
 WORK = BUILD / "fuzz"
@@ -22,7 +23,7 @@ SOURCES = {
     "print_format": ["device/engines/print.c"],
 }
 LIBRARIES = [str(BUILD / "device/libheddle_device.a"), str(BUILD / "compiler/libheddle_ir.a"),
-             "-lxxhash", "-lsleef", "-lcjson", "-lm"]
+             "-lxxhash", "-lsleef", "-ljansson", "-lm"]
 SEED_KERNEL = """
 constant float weights[] = {0.5f, 0.25f};
 kernel void k(global int *p)
@@ -69,7 +70,7 @@ def build(name: str) -> Path:
     program = WORK / name
     patterns = [f"conformance/fuzz/{name}.c", "compiler/base/arena.c", *SOURCES[name]]
     sources = [str(path) for pattern in patterns for path in ROOT.glob(pattern)]
-    subprocess.run(["clang-22", "-g", "-O1", "-fsanitize=fuzzer,address,undefined",
+    subprocess.run([CLANG, "-g", "-O1", "-fsanitize=fuzzer,address,undefined",
                     "-fno-sanitize-recover=all", "-D_GNU_SOURCE", f"-I{ROOT}", *sources,
                     *LIBRARIES, "-o", str(program)], check=True)
     return program

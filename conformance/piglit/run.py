@@ -18,10 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+from conformance.harness.cases import SKIPPED
 from conformance.harness.platform_options import add_platform_options, chosen_platform
 from conformance.harness.progress import Progress
 
-PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit")
+PIGLIT = Path(f"/usr/lib/{os.uname().machine}-linux-gnu/piglit")
 FOLDER = Path(__file__).parent  # tests run here, and one includes a header from here
 EXPECTED = FOLDER / "expected.txt"
 # These call the API wrongly on purpose, for which --check sets the exit status.
@@ -128,7 +129,7 @@ def main() -> int:
     if min(options.every, options.jobs) < 1:
         parser.error("--every and --jobs must be at least 1")
     if not PIGLIT.exists():
-        parser.error(f"there is no {PIGLIT}; install Debian's package piglit")
+        parser.exit(SKIPPED, f"there is no {PIGLIT}; install Debian's package piglit\n")
     tests = [test for test in read_profile() if any(word in test.name for word in options.words)]
     if not tests:
         parser.error("no test has such a name")

@@ -5,6 +5,7 @@ import sys
 import unittest
 
 from conformance.bench.compare import KERNEL_SUITES, kernel_names
+from conformance.harness.host import is_arm64
 from conformance.harness.paths import LAUNCHER
 
 
@@ -34,5 +35,5 @@ class BenchmarkKernels(unittest.TestCase):
         run = subprocess.run(seeder, capture_output=True, text=True)
         self.assertEqual((run.returncode, run.stderr), (0, ""), run.stdout)
 
-    def test_avx2(self) -> None:
-        self.check("--instruction-set", "avx2")
+    def test_an_older_instruction_set(self) -> None:
+        self.check("--instruction-set", "neon" if is_arm64() else "avx2")

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.harness.commands import Run
+from conformance.harness.host import CLANG, LLVM_VERSION
 from conformance.harness.paths import LAUNCHER
 
 # An allocator whose blocks the C library's free would choke on, and the reverse.
@@ -168,7 +169,7 @@ class CacheTest(unittest.TestCase):
                         ignore=shutil.ignore_patterns("*compiler*"))
         run = self.launch(launcher=self.folder / "copy/heddle", LD_DEBUG="")
         self.assertNotEqual(run.returncode, 0)
-        self.assertIn("apt install libllvm22 clang-22", run.stderr)
+        self.assertIn(f"apt install libllvm{LLVM_VERSION} {CLANG}", run.stderr)
 
     def test_a_host_may_have_its_own_allocator(self) -> None:
         if b"__sanitizer" in LAUNCHER.read_bytes() or b"san_init" in LAUNCHER.read_bytes():

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.harness.commands import CommandTest, Run
+from conformance.harness.host import CLANG, LLVM_VERSION
 from conformance.harness.paths import BUILD, ROOT
 
 KERNEL = """
@@ -38,8 +39,8 @@ class Install(CommandTest):
         self.assertEqual(self.command(launcher, "--generate", "icd").stdout,
                          f"{tree}/libexec/heddle/libheddle.so\n")
         tools.mkdir()
-        self.assertIn("install the package clang-22", self.run_kernel(launcher, PATH=tools).stderr)
-        (tools / "clang-22").symlink_to(str(shutil.which("clang-22")))
+        self.assertIn(f"install the package {CLANG}", self.run_kernel(launcher, PATH=tools).stderr)
+        (tools / CLANG).symlink_to(str(shutil.which(CLANG)))
         run = self.run_kernel(launcher, PATH=tools, LD_DEBUG="libs")
         self.assertRegex(run.stdout, r"4100\D+4000")
         for folder in BUILD, ROOT:
@@ -51,7 +52,7 @@ class Install(CommandTest):
         module.write_bytes(module.read_bytes().replace(b"libLLVM", b"libGONE"))
         launcher = self.folder / "tree/bin/heddle"
         self.assertIn("Device #0", self.command(launcher, "clinfo", "--list").stdout)
-        self.assertIn("apt install libllvm22", self.run_kernel(launcher).stderr)
+        self.assertIn(f"apt install libllvm{LLVM_VERSION}", self.run_kernel(launcher).stderr)
 
     def test_a_system_prefix_registers_with_the_loader(self) -> None:
         self.install("/usr/local", DESTDIR=str(self.folder))

@@ -5,6 +5,7 @@ import re
 import unittest
 from collections import defaultdict
 
+from conformance.harness.host import LLVM_VERSION
 from conformance.harness.paths import ROOT
 
 # Each folder may include those before it in its list.
@@ -66,3 +67,13 @@ class Layout(unittest.TestCase):
     def test_only_the_target_knows_the_instruction_set(self):
         self.assert_only_in(r"(?i)x86|\bavx|\bsse\d?\b|_mm_|intrin\.h|cpuid|__builtin_cpu",
                             "compiler/target/", "compiler/codegen/x86_64/")
+        self.assert_only_in(r"(?i)aarch64|arm64|\bneon\b",
+                            "compiler/target/", "compiler/codegen/aarch64/")
+
+    def test_one_line_has_the_version_of_llvm(self):
+        named = re.compile(rf"(clang|llvm|opt)[-a-z]*{LLVM_VERSION}\b", re.IGNORECASE)
+        paths = [ROOT / "dev", *ROOT.glob(".dev/*"), *(
+            path for top in ("compiler", "device", "icd", "conformance")
+            for path in (ROOT / top).rglob("*") if path.suffix in (".c", ".h", ".py", ".cmake")
+            or path.name == "CMakeLists.txt")]
+        self.assertEqual([path for path in paths if named.search(path.read_text())], [])

@@ -49,6 +49,8 @@ for platform in *platforms, platforms[0]:
             self.assertEqual((run.returncode, run.stdout), (0, "3.75\n" * 3), run.stderr)
 
     def test_a_decimal_comma_changes_nothing_and_no_temporary_file_stays(self) -> None:
+        if not Path("/usr/share/i18n/charmaps").exists():
+            self.skipTest("the sources of locales are not installed")
         self.command("localedef", "--force", "-i", "./" + self.write("source", COMMA_LOCALE),
                      "./comma")
         (self.folder / "temporary").mkdir()

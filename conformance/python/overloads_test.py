@@ -7,6 +7,7 @@ import unittest
 import pyopencl as cl
 
 from conformance.harness.arrays import queue
+from conformance.harness.host import CLANG
 
 DECLARATION = re.compile(r"^.-FunctionDecl .* (\w+) '[^'(]+\(([^'()]*)\)[^']*'", re.MULTILINE)
 
@@ -23,7 +24,7 @@ def capabilities(version: str) -> list[str]:
 def declarations(version: str) -> list[Overload]:
     """The name and the parameter types of each overload."""
     names = capabilities(version)
-    command = ["clang-22", "-cc1", "-triple", "spir64", "-x", "cl", f"-cl-std={version}",
+    command = [CLANG, "-cc1", "-triple", "spir64", "-x", "cl", f"-cl-std={version}",
                "-cl-ext=-all" + "".join(",+" + name for name in names),
                *(f"-D{name}=1" for name in names), "-ast-dump", "-"]
     dump = subprocess.run(command, input="#include <opencl-c.h>", text=True, check=True,

@@ -9,6 +9,7 @@ import numpy as np
 import pyopencl as cl
 
 from conformance.harness.arrays import launch, queue
+from conformance.harness.host import CLANG
 
 BOM = "\ufeff"
 PLAIN = """// Größe: naïve café
@@ -137,12 +138,12 @@ class SourcesTest(unittest.TestCase):
 
     def test_a_source_that_crashes_clang(self) -> None:
         log = self.refusal("kernel void k(global int *p) { *p = " + "-~" * 200_000 + "1; }")
-        self.assertIn("clang-22 crashed", log)
+        self.assertIn(f"{CLANG} crashed", log)
         self.assertLess(len(log), 2000)
 
     def test_a_source_that_stalls_clang(self) -> None:
         doublings = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60))
-        self.assertIn("clang-22 passed its limit of", self.refusal(f"#define M0\n{doublings}M60"))
+        self.assertIn(f"{CLANG} passed its limit of", self.refusal(f"#define M0\n{doublings}M60"))
 
     def test_a_source_that_includes_itself(self) -> None:
         (self.folder / "loop.h").write_text('#include "loop.h"')

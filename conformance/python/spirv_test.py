@@ -14,6 +14,7 @@ import pyopencl as cl
 
 from conformance.harness.arrays import launch, queue
 from conformance.harness.cases import CASES, Case
+from conformance.harness.host import CLANG
 from conformance.harness.paths import LAUNCHER
 
 RESOURCES = LAUNCHER.resolve().parent
@@ -67,7 +68,7 @@ def assemble(body: str, declarations: str = "", head: str = "") -> bytes:
 
 def compile_to_spirv(source: str) -> bytes:
     extensions = "+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product"
-    return output_of("clang-22", "--target=spirv64", "-cl-std=CL3.0", "-O0", "-c", "-xcl", "-",
+    return output_of(CLANG, "--target=spirv64", "-cl-std=CL3.0", "-O0", "-c", "-xcl", "-",
                      "-mllvm", f"--spirv-ext={extensions}", "-o", "-", given=source)
 
 

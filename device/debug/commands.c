@@ -422,12 +422,12 @@ struct outcome run_command(struct inquiry *inquiry, FILE *out, const char *line)
     return order.outcome;
 }
 
-static void offer(cJSON *words, const char *word)
+static void offer(json_t *words, const char *word)
 {
     json_add_text(json_append_object(words), "label", word);
 }
 
-void complete_command(const char *line, cJSON *words)
+void complete_command(const char *line, json_t *words)
 {
     line += strspn(line, " \t");
     if (!strpbrk(line, " \t")) {

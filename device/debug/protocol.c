@@ -12,16 +12,16 @@
 
 enum { READ_BYTES = 1 << 14 };
 
-bool send_message(int link, cJSON *message)
+bool send_message(int link, json_t *message)
 {
-    char *text = cJSON_PrintUnformatted(message);
+    char *text = json_dumps(message, JSON_ON_A_LINE);
     size_t size = text ? strlen(text) + 1 : 0, done = 0;
     if (text)
         text[size - 1] = '\n';
     for (ssize_t sent = 0; done < size && sent >= 0; done += sent > 0 ? sent : 0)
         sent = TEMP_FAILURE_RETRY(send(link, text + done, size - done, MSG_NOSIGNAL));
-    cJSON_free(text);
-    cJSON_Delete(message);
+    free(text);
+    json_decref(message);
     return size && done == size;
 }
 
@@ -37,55 +37,54 @@ bool inbox_fill(struct inbox *inbox, int descriptor)
     return count > 0;
 }
 
-cJSON *inbox_take(struct inbox *inbox, size_t skipped, size_t size)
+json_t *inbox_take(struct inbox *inbox, size_t skipped, size_t size)
 {
-    cJSON *message = cJSON_ParseWithLength(inbox->bytes + skipped, size);
+    json_t *message = json_loadb(inbox->bytes + skipped, size, 0, NULL);
     inbox->size -= skipped + size;
     memmove(inbox->bytes, inbox->bytes + skipped + size, inbox->size + 1);
-    return message ?: cJSON_CreateObject();
+    return message ?: json_object();
 }
 
-cJSON *inbox_take_line(struct inbox *inbox)
+json_t *inbox_take_line(struct inbox *inbox)
 {
     const char *end = inbox->size ? memchr(inbox->bytes, '\n', inbox->size) : NULL;
     return end ? inbox_take(inbox, 0, end + 1 - inbox->bytes) : NULL;
 }
 
-cJSON *new_event(const char *name, cJSON **body)
+json_t *new_event(const char *name, json_t **body)
 {
-    cJSON *event = cJSON_CreateObject();
+    json_t *event = json_object();
     json_add_text(event, "type", "event");
     json_add_text(event, "event", name);
-    *body = cJSON_AddObjectToObject(event, "body");
+    *body = json_add_object(event, "body");
     return event;
 }
 
-cJSON *new_response(const cJSON *request, cJSON **body)
+json_t *new_response(const json_t *request, json_t **body)
 {
-    cJSON *response = cJSON_CreateObject();
+    json_t *response = json_object();
     json_add_text(response, "type", "response");
-    cJSON_AddNumberToObject(response, "request_seq", count_in(request, "seq"));
+    json_add_number(response, "request_seq", count_in(request, "seq"));
     json_add_text(response, "command", text_in(request, "command"));
-    cJSON_AddTrueToObject(response, "success");
-    *body = cJSON_AddObjectToObject(response, "body");
+    json_add_flag(response, "success", true);
+    *body = json_add_object(response, "body");
     return response;
 }
 
-void fail_response(cJSON *response, const char *reason)
+void fail_response(json_t *response, const char *reason)
 {
-    cJSON_DeleteItemFromObject(response, "body");
-    cJSON_DeleteItemFromObject(response, "success");
-    cJSON_AddFalseToObject(response, "success");
+    json_object_del(response, "body");
+    json_add_flag(response, "success", false);
     json_add_text(response, "message", reason);
 }
 
-const char *text_in(const cJSON *object, const char *key)
+const char *text_in(const json_t *object, const char *key)
 {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key)) ?: "";
+    return json_string_value(json_object_get(object, key)) ?: "";
 }
 
-unsigned count_in(const cJSON *object, const char *key)
+unsigned count_in(const json_t *object, const char *key)
 {
-    double number = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    double number = json_number_value(json_object_get(object, key));
     return number >= 0 && number <= UINT32_MAX ? (unsigned)number : 0;
 }

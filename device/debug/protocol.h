@@ -10,11 +10,11 @@
  * - The request `quit` ends the process. */
 #pragma once
 
-#include <cjson/cJSON.h>
+#include <jansson.h>
 #include <stdbool.h>
 
 /* Frees it. False if the link has closed. */
-bool send_message(int link, cJSON *message);
+bool send_message(int link, json_t *message);
 
 /* What has come over a descriptor, and has not been taken. A zeroed one is empty. */
 struct inbox {
@@ -26,17 +26,17 @@ struct inbox {
 bool inbox_fill(struct inbox *inbox, int descriptor);
 /* Takes `skipped` bytes and then `size` more, which it parses. An empty object if they are no JSON.
  */
-cJSON *inbox_take(struct inbox *inbox, size_t skipped, size_t size);
+json_t *inbox_take(struct inbox *inbox, size_t skipped, size_t size);
 /* NULL unless it has a whole line. */
-cJSON *inbox_take_line(struct inbox *inbox);
+json_t *inbox_take_line(struct inbox *inbox);
 
 /* Each gives the message, and the first two its empty body. */
-cJSON *new_event(const char *name, cJSON **body);
-cJSON *new_response(const cJSON *request, cJSON **body);
+json_t *new_event(const char *name, json_t **body);
+json_t *new_response(const json_t *request, json_t **body);
 /* Marks a response as a failure. */
-void fail_response(cJSON *response, const char *reason);
+void fail_response(json_t *response, const char *reason);
 
 /* "" if it is absent. */
-const char *text_in(const cJSON *object, const char *key);
+const char *text_in(const json_t *object, const char *key);
 /* 0 if it is absent or is no count. */
-unsigned count_in(const cJSON *object, const char *key);
+unsigned count_in(const json_t *object, const char *key);

@@ -16,8 +16,8 @@ enum { MOST_FRAMES = 1024, MOST_ELEMENTS = 1024 };
 struct exchange {
     struct inquiry *inquiry;
     const char *command;
-    const cJSON *arguments;
-    cJSON *body;
+    const json_t *arguments;
+    json_t *body;
     struct outcome outcome;
 };
 
@@ -59,20 +59,20 @@ static void write_stop(struct inquiry *inquiry, FILE *out, void *subject)
 
 static void add_thread(struct inquiry *inquiry, void *body)
 {
-    cJSON_AddNumberToObject(body, "threadId", thread_of_focus(inquiry));
+    json_add_number(body, "threadId", thread_of_focus(inquiry));
 }
 
 void send_stopped(const struct halt *halt, bool is_first)
 {
     struct inquiry inquiry = {0};
-    cJSON *body, *event = new_event("stopped", &body);
+    json_t *body, *event = new_event("stopped", &body);
     json_add_text(body, "reason", halt->reason);
     json_add_text(body, "description", *halt->text ? halt->text : NULL);
     json_add_text(body, "text", attempt_text(&inquiry, write_stop, (void *)halt));
     attempt(&inquiry, add_thread, body);
-    cJSON_AddTrueToObject(body, "allThreadsStopped");
+    json_add_flag(body, "allThreadsStopped", true);
     if (is_first)
-        cJSON_AddTrueToObject(event, "is_first");
+        json_add_flag(event, "is_first", true);
     send_message(session.link, event);
     arena_free(&inquiry.words.arena);
 }
@@ -102,8 +102,8 @@ static void move(struct exchange *it, const char *command)
 
 struct wish {
     const char *file;
-    const cJSON *wanted;
-    cJSON *answer;
+    const json_t *wanted;
+    json_t *answer;
 };
 
 static void set_one_breakpoint(struct inquiry *inquiry, void *subject)
@@ -122,14 +122,15 @@ static void set_one_breakpoint(struct inquiry *inquiry, void *subject)
     if (notes.count)
         line += notes.items[0]->location->line->number -
                 line_of_place(arena, &session.run->symbols, &added->place)->number;
-    cJSON_AddNumberToObject(wish->answer, "id", added->number);
-    cJSON_AddNumberToObject(wish->answer, "line", line);
+    json_add_number(wish->answer, "id", added->number);
+    json_add_number(wish->answer, "line", line);
 }
 
 /* One whose line this kernel lacks is verified too, since a later kernel may have it. */
 static void set_breakpoints(struct exchange *it)
 {
-    const cJSON *source = cJSON_GetObjectItem(it->arguments, "source"), *wanted;
+    const json_t *source = json_object_get(it->arguments, "source");
+    const json_t *wanted = json_object_get(it->arguments, "breakpoints");
     const char *file = *text_in(source, "path") ? text_in(source, "path") : text_in(source, "name");
     for (struct breakpoint *each = session.breakpoints, *next; each; each = next) {
         next = each->next;
@@ -137,25 +138,25 @@ static void set_breakpoints(struct exchange *it)
             remove_breakpoint(each);
     }
     it->outcome.lasts = true;
-    cJSON *answers = cJSON_AddArrayToObject(it->body, "breakpoints");
-    cJSON_ArrayForEach (wanted, cJSON_GetObjectItem(it->arguments, "breakpoints")) {
-        struct wish wish = {file, wanted, json_append_object(answers)};
+    json_t *answers = json_add_array(it->body, "breakpoints");
+    for (size_t i = 0; i < json_array_size(wanted); i++) {
+        struct wish wish = {file, json_array_get(wanted, i), json_append_object(answers)};
         bool is_set = attempt(it->inquiry, set_one_breakpoint, &wish);
-        cJSON_AddBoolToObject(wish.answer, "verified", is_set);
+        json_add_flag(wish.answer, "verified", is_set);
         json_add_text(wish.answer, "message", is_set ? NULL : it->inquiry->reason);
     }
 }
 
 static void list_threads(struct exchange *it)
 {
-    cJSON *threads = cJSON_AddArrayToObject(it->body, "threads");
+    json_t *threads = json_add_array(it->body, "threads");
     entry_list entries =
         has_group() ? list_entries(it->inquiry, group_in_focus(it->inquiry)) : (entry_list){0};
     if (!entries.count)
         LIST_PUSH(&it->inquiry->words.arena, entries, {.state = NULL});
     LIST_EACH (entry, entries) {
-        cJSON *thread = json_append_object(threads);
-        cJSON_AddNumberToObject(thread, "id", entry->first + 1);
+        json_t *thread = json_append_object(threads);
+        json_add_number(thread, "id", entry->first + 1);
         json_add_text(thread, "name",
                       entry->state
                           ? PHRASE(it->inquiry, "%s, %s",
@@ -166,10 +167,10 @@ static void list_threads(struct exchange *it)
 
 /* A line of a program that has lost its file's name is shown in a file that has a breakpoint, if it
  * is from there. Else the editor asks for the text. */
-static void add_source(cJSON *frame, const struct ir_line *line)
+static void add_source(json_t *frame, const struct ir_line *line)
 {
     const struct ir_module *module = session.run->symbols.module;
-    cJSON *source = cJSON_AddObjectToObject(frame, "source");
+    json_t *source = json_add_object(frame, "source");
     char real[PATH_MAX];
     const char *path = realpath(line->file, real);
     uint32_t number = line->number;
@@ -183,21 +184,21 @@ static void add_source(cJSON *frame, const struct ir_line *line)
     }
     json_add_text(source, "name", basename(path ?: line->file));
     json_add_text(source, "path", path);
-    cJSON_AddNumberToObject(source, "sourceReference", path ? 0 : line->id + 1);
-    cJSON_AddNumberToObject(frame, "line", number);
-    cJSON_AddNumberToObject(frame, "column", 1);
+    json_add_number(source, "sourceReference", path ? 0 : line->id + 1);
+    json_add_number(frame, "line", number);
+    json_add_number(frame, "column", 1);
 }
 
 static void list_frames(struct exchange *it)
 {
-    cJSON *frames = cJSON_AddArrayToObject(it->body, "stackFrames");
+    json_t *frames = json_add_array(it->body, "stackFrames");
     if (!has_group())
         return;
     uint32_t item = item_of_thread(it), depth = 0;
     for (const struct ir_location *at = view_of(group_in_focus(it->inquiry), item).location; at;
          at = at->caller) {
-        cJSON *frame = json_append_object(frames);
-        cJSON_AddNumberToObject(frame, "id", item * MOST_FRAMES + ++depth);
+        json_t *frame = json_append_object(frames);
+        json_add_number(frame, "id", item * MOST_FRAMES + ++depth);
         json_add_text(frame, "name", at->function);
         add_source(frame, at->line);
     }
@@ -227,26 +228,26 @@ static struct handle frame_in(const struct exchange *it)
               : (struct handle){session.focus.item, .frame = session.frame};
 }
 
-static void add_reference(struct inquiry *inquiry, cJSON *object, struct handle handle)
+static void add_reference(struct inquiry *inquiry, json_t *object, struct handle handle)
 {
     session.handles.escape = inquiry->words.arena.escape;
     handle.expression =
         handle.expression ? arena_string(&session.handles, handle.expression) : NULL;
     LIST_PUSH(&session.handles, session.references, handle);
-    cJSON_AddNumberToObject(object, "variablesReference", session.references.count);
+    json_add_number(object, "variablesReference", session.references.count);
 }
 
 static void list_scopes(struct exchange *it)
 {
     struct handle handle = frame_in(it);
-    cJSON *scopes = cJSON_AddArrayToObject(it->body, "scopes");
+    json_t *scopes = json_add_array(it->body, "scopes");
     view_in_frame(it->inquiry, handle.item, handle.frame);
     for (int i = 0; i < 2; i++, handle.by_lane = true) {
-        cJSON *scope = json_append_object(scopes);
+        json_t *scope = json_append_object(scopes);
         json_add_text(scope, "name",
                       i ? "Across the work-group"
                         : PHRASE(it->inquiry, "Work-item %u", handle.item));
-        cJSON_AddBoolToObject(scope, "expensive", i);
+        json_add_flag(scope, "expensive", i);
         add_reference(it->inquiry, scope, handle);
     }
 }
@@ -260,7 +261,8 @@ static void write_lanes(struct inquiry *inquiry, FILE *out, void *subject)
 }
 
 /* Returns whether it has a value. */
-static bool add_value(struct inquiry *inquiry, cJSON *object, const char *key, struct handle handle)
+static bool add_value(struct inquiry *inquiry, json_t *object, const char *key,
+                      struct handle handle)
 {
     struct viewpoint view = view_in_frame(inquiry, handle.item, handle.frame);
     struct shown shown = show_expression(
@@ -276,21 +278,21 @@ static bool add_value(struct inquiry *inquiry, cJSON *object, const char *key, s
     if (shown.type && without_aliases(shown.type)->kind >= IR_POINTER_TYPE)
         add_reference(inquiry, object, handle);
     else
-        cJSON_AddNumberToObject(object, "variablesReference", 0);
+        json_add_number(object, "variablesReference", 0);
     return shown.type;
 }
 
-static void add_variable(struct inquiry *inquiry, cJSON *list, const char *name,
+static void add_variable(struct inquiry *inquiry, json_t *list, const char *name,
                          struct handle handle, const char *expression)
 {
-    cJSON *variable = json_append_object(list);
+    json_t *variable = json_append_object(list);
     handle.expression = expression;
     json_add_text(variable, "name", name);
     json_add_text(variable, "evaluateName", expression);
     add_value(inquiry, variable, "value", handle);
 }
 
-static void add_parts(struct inquiry *inquiry, cJSON *list, struct handle handle,
+static void add_parts(struct inquiry *inquiry, json_t *list, struct handle handle,
                       const struct symbol *type)
 {
     const char *whole = handle.expression;
@@ -318,7 +320,7 @@ static void list_variables(struct exchange *it)
         turn_down(inquiry, "those variables are no longer at hand");
     struct handle handle = session.references.items[number - 1];
     struct viewpoint view = view_in_frame(inquiry, handle.item, handle.frame);
-    cJSON *list = cJSON_AddArrayToObject(it->body, "variables");
+    json_t *list = json_add_array(it->body, "variables");
     if (handle.expression)
         add_parts(
             inquiry, list, handle,
@@ -346,7 +348,7 @@ static void evaluate_text(struct exchange *it)
     }
     if (is_command) {
         json_add_text(it->body, "result", text_of(it->inquiry, write_command, it));
-        cJSON_AddNumberToObject(it->body, "variablesReference", 0);
+        json_add_number(it->body, "variablesReference", 0);
     } else if (!add_value(it->inquiry, it->body, "result", handle)) {
         const char *reason = text_in(it->body, "result");
         turn_down(it->inquiry, "%.*s", (int)strlen(reason) - 2, reason + 1);
@@ -355,7 +357,7 @@ static void evaluate_text(struct exchange *it)
 
 static void complete(struct exchange *it)
 {
-    complete_command(text_in(it->arguments, "text"), cJSON_AddArrayToObject(it->body, "targets"));
+    complete_command(text_in(it->arguments, "text"), json_add_array(it->body, "targets"));
 }
 
 static void pause_kernels(struct exchange *it)
@@ -408,23 +410,23 @@ static void answer(struct inquiry *inquiry, void *subject)
         move(it, requests[i].command);
 }
 
-static void serve(const cJSON *request)
+static void serve(const json_t *request)
 {
     struct inquiry inquiry = {0};
     struct exchange it = {&inquiry, text_in(request, "command"),
-                          .arguments = cJSON_GetObjectItem(request, "arguments")};
-    cJSON *response = new_response(request, &it.body), *body;
-    if (cJSON_HasObjectItem(request, "last_number"))
+                          .arguments = json_object_get(request, "arguments")};
+    json_t *response = new_response(request, &it.body), *body;
+    if (json_object_get(request, "last_number"))
         session.last_number = count_in(request, "last_number");
     unsigned last_number = session.last_number;
     if (!attempt(&inquiry, answer, &it))
         fail_response(response, inquiry.reason);
     if (it.outcome.lasts)
-        cJSON_AddNumberToObject(response, "last_number", last_number);
+        json_add_number(response, "last_number", last_number);
     if (it.outcome.resumes) {
-        cJSON *event = new_event("continued", &body);
-        cJSON_AddNumberToObject(body, "threadId", 1);
-        cJSON_AddTrueToObject(body, "allThreadsContinued");
+        json_t *event = new_event("continued", &body);
+        json_add_number(body, "threadId", 1);
+        json_add_flag(body, "allThreadsContinued", true);
         send_message(session.link, event);
         session_resume();
     }
@@ -436,7 +438,7 @@ void *serve_requests(void *unused)
 {
     struct inbox inbox = {0};
     while (inbox_fill(&inbox, session.link))
-        for (cJSON *request; (request = inbox_take_line(&inbox)); cJSON_Delete(request)) {
+        for (json_t *request; (request = inbox_take_line(&inbox)); json_decref(request)) {
             pthread_mutex_lock(&session.lock);
             serve(request);
             pthread_mutex_unlock(&session.lock);

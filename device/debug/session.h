@@ -6,7 +6,7 @@
 
 #include "device/debug/run.h"
 
-#include <cjson/cJSON.h>
+#include <jansson.h>
 #include <pthread.h>
 
 struct breakpoint {
@@ -93,7 +93,7 @@ struct outcome {
 struct outcome run_command(struct inquiry *inquiry, FILE *out, const char *line);
 bool is_command_word(const char *word);
 /* Adds each word that could follow the line's last whole word to the array. */
-void complete_command(const char *line, cJSON *words);
+void complete_command(const char *line, json_t *words);
 
 /* describe.c */
 

@@ -23,20 +23,6 @@ struct core {
     struct core *next_idle;
 };
 
-static void help(struct job *job, uint32_t helper)
-{
-    struct hosted_launch *hosted = (struct hosted_launch *)job;
-    if (queue_unclaimed(hosted->launch->queue))
-        core_serve(hosted, helper);
-}
-
-void ask_for_help(struct hosted_launch *hosted)
-{
-    hosted->has_asked_for_help = true;
-    hosted->job = (struct job){.help = help, .helpers_wanted = hosted->launch->cores - 1};
-    workers_offer(&hosted->host->workers, &hosted->job);
-}
-
 static bool may_ask_for_help(const struct core *core)
 {
     return core->residency.core == 0 && core->hosted->launch->cores > 1 &&
@@ -113,15 +99,12 @@ static void serve(void *residency)
         run_groups(residency);
 }
 
-static struct core *take_idle_core(struct host *host, uint32_t number)
+static struct core *take_idle_core(struct host *host)
 {
     pthread_mutex_lock(&host->lock);
-    struct core **link = &host->idle_cores;
-    while (*link && (*link)->residency.core != number && (*link)->next_idle)
-        link = &(*link)->next_idle;
-    struct core *core = *link;
+    struct core *core = host->idle_cores;
     if (core)
-        *link = core->next_idle;
+        host->idle_cores = core->next_idle;
     pthread_mutex_unlock(&host->lock);
     return core ? core : calloc(1, sizeof(*core));
 }
@@ -157,13 +140,28 @@ static void take_part(struct core *core, struct hosted_launch *hosted, uint32_t 
     residency_leave(residency);
 }
 
-void core_serve(struct hosted_launch *hosted, uint32_t number)
+static void help(struct job *job, uint32_t helper)
+{
+    struct hosted_launch *hosted = (struct hosted_launch *)job;
+    static _Thread_local struct core *own;
+    own = own ?: calloc(1, sizeof(*own));
+    if (own && queue_has_more(hosted->launch->queue, helper) && equip(own, hosted->launch))
+        take_part(own, hosted, helper);
+}
+
+void ask_for_help(struct hosted_launch *hosted)
+{
+    hosted->job = (struct job){.help = help, .helpers_wanted = hosted->launch->cores - 1};
+    hosted->has_asked_for_help = workers_offer(&hosted->host->workers, &hosted->job);
+}
+
+void core_serve(struct hosted_launch *hosted)
 {
     struct host *host = hosted->host;
-    struct core *core = take_idle_core(host, number);
+    struct core *core = take_idle_core(host);
     if (core && equip(core, hosted->launch))
-        take_part(core, hosted, number);
-    else if (number == 0)
+        take_part(core, hosted, 0);
+    else
         launch_fail(hosted->launch, LAUNCH_NO_MEMORY);
     if (!core)
         return;

@@ -15,10 +15,10 @@ struct hosted_launch {
     atomic_bool left_work; /* a core was interrupted before it had run out of work-groups */
 };
 
-/* Takes part in the launch until it has nothing left for this thread. */
-void core_serve(struct hosted_launch *hosted, uint32_t number);
+/* Takes part in the launch as core 0, until it has nothing left for this thread. */
+void core_serve(struct hosted_launch *hosted);
 
-/* Offers the launch to the workers, unless that has been done. Only core 0 may call it. */
+/* Offers the launch to the workers. Only core 0 may call it. */
 void ask_for_help(struct hosted_launch *hosted);
 
 /* Below this, waking a worker costs more than it gains. */

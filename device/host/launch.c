@@ -39,7 +39,7 @@ static void run_on_cores(struct hosted_launch *hosted)
 {
     struct launch *launch = hosted->launch;
     if (launch->cores == 1) {
-        core_serve(hosted, 0);
+        core_serve(hosted);
         return;
     }
     _Atomic uint64_t *pace =
@@ -53,12 +53,10 @@ static void run_on_cores(struct hosted_launch *hosted)
         launch->queue->most_in_chunk = launch->queue->most_in_chunk * 4;
     }
     hosted->start_time = clock_now();
-    core_serve(hosted, 0);
+    core_serve(hosted);
     uint64_t time = clock_now() - hosted->start_time;
-    if (hosted->has_asked_for_help) {
-        workers_withdraw(&hosted->host->workers, &hosted->job);
-        time *= hosted->job.helpers_come + 1;
-    }
+    if (hosted->has_asked_for_help)
+        time *= workers_withdraw(&hosted->host->workers, &hosted->job) + 1;
     atomic_store_explicit(pace, time / launch->group_count + 1, memory_order_relaxed);
 }
 
@@ -86,7 +84,8 @@ static void *watch_time(void *argument)
 static void run_against_time(struct hosted_launch *hosted)
 {
     struct launch *launch = hosted->launch;
-    struct timer timer = {launch, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
+    struct timer timer = {launch, .lock = PTHREAD_MUTEX_INITIALIZER};
+    init_timed_condition(&timer.ended);
     pthread_t watcher;
     if (!start_quiet_thread(&watcher, watch_time, &timer)) {
         launch_fail(launch, LAUNCH_NO_MEMORY);
@@ -117,7 +116,8 @@ void host_run(struct host *host, struct launch *launch)
         launch->group_count = launch->request->sample->count;
     struct share shares[MAX_SHARES];
     struct group_queue queue;
-    struct judge judge = NEW_JUDGE;
+    struct judge judge = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    init_timed_condition(&judge.changed);
     struct hosted_launch hosted = {.host = host, .launch = launch};
     queue_init(&queue, shares, launch, !plan || plan_has_stops(plan));
     if (launch->request->sample)

@@ -11,8 +11,7 @@ enum { REMEMBERED_KERNELS = 61 };
 struct host {
     struct workers workers;
 
-    /* Cores that serve no launch. They keep their stacks and memory, and the one that a thread had
-     * last is likely to be in its cache. */
+    /* The cores of launching threads, between launches. They keep their stacks and memory. */
     pthread_mutex_t lock;
     struct core *idle_cores;
 

@@ -1,6 +1,9 @@
 /* The host threads that help with launches. They start when first needed and sleep when idle. */
 #pragma once
 
+#include "compiler/target/target.h"
+#include "device/options/options.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -10,23 +13,30 @@
 struct job {
     void (*help)(struct job *job, uint32_t helper); /* helpers are numbered from 1 */
     uint32_t helpers_wanted;
+    struct offer *offer;
+};
 
-    uint32_t helpers_come;
-    atomic_uint helpers_busy;
-    struct job *next;
+/* A job on offer. It outlasts the job, so a worker may look at it at any time. */
+struct offer {
+    _Alignas(CACHE_LINE) struct job *job;
+    atomic_uint visitors, sleepers;                /* the job's caller may sleep until they leave */
+    _Atomic uint64_t vacancies[MOST_THREADS / 64]; /* a bit for each helper that has not come */
 };
 
 struct workers {
-    pthread_mutex_t lock;
-    pthread_cond_t offered, left;
-    struct job *_Atomic jobs; /* that want more helpers, oldest first */
-    uint32_t most, threads, sleeping, busy;
+    uint32_t most;
+    atomic_uint threads, named, sleepers;
+    atomic_uint wanted; /* by all jobs together */
+    _Alignas(CACHE_LINE) atomic_uint offers_made;
+    _Atomic uint64_t used_offers;
+    struct offer offers[64];
 };
 
 void workers_init(struct workers *workers, uint32_t most);
-void workers_offer(struct workers *workers, struct job *job);
-/* Lets no more helpers in, and waits for those that have come. */
-void workers_withdraw(struct workers *workers, struct job *job);
+/* False if too many jobs are on offer already. */
+bool workers_offer(struct workers *workers, struct job *job);
+/* Lets no more helpers in, and waits for those that have come. Returns their number. */
+uint32_t workers_withdraw(struct workers *workers, struct job *job);
 
 /* Starts a thread that takes no signal meant for the host. */
 bool start_quiet_thread(pthread_t *thread, void *(*run)(void *), void *argument);

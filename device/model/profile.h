@@ -50,11 +50,11 @@ double possible_occupancy(const struct kernel_profile *kernel);
 void profile_write_launch(FILE *out, const char *name, uint64_t cycles,
                           const struct counters *total);
 void profile_write_text(FILE *out, const struct kernel_profile *kernels);
-/* For cJSON_Delete; NULL if memory runs out. */
-struct cJSON *profile_as_json(const struct description *model,
-                              const struct kernel_profile *kernels);
+/* For json_decref; NULL if memory runs out. */
+struct json_t *profile_as_json(const struct description *model,
+                               const struct kernel_profile *kernels);
 /* NULL, with `errno` set, if the file holds no profile. */
-struct cJSON *profile_read_json(const char *path);
+struct json_t *profile_read_json(const char *path);
 /* These are false if memory runs out. `baseline` is the path of another profile's JSON, or NULL. */
 bool profile_write_html(FILE *out, const struct description *core,
                         const struct kernel_profile *kernels, const char *baseline);

@@ -11,31 +11,28 @@ __asm__(".pushsection .rodata\n.hidden profile_page\n.global profile_page\n"
 extern const char profile_page[];
 
 /* No text of the user's can end the element, since it has no < left. */
-static bool write_run(FILE *out, const char *title, cJSON *profile)
+static bool write_run(FILE *out, const char *title, json_t *profile)
 {
     json_add_text(profile, "title", title);
-    char *text = cJSON_PrintUnformatted(profile);
+    char *text = json_dumps(profile, JSON_ON_A_LINE);
     fputs("<script type=\"application/json\">", out);
     for (const char *next = text; next && *next; next++)
         *next == '<' ? fputs("\\u003c", out) : fputc(*next, out);
     fputs("</script>\n", out);
-    cJSON_free(text);
-    cJSON_Delete(profile);
+    free(text);
+    json_decref(profile);
     return text;
 }
 
-cJSON *profile_read_json(const char *path)
+json_t *profile_read_json(const char *path)
 {
     FILE *in = fopen(path, "re");
-    char *text = NULL;
-    bool is_read = in && getdelim(&text, &(size_t){0}, '\0', in) >= 0;
-    cJSON *profile = is_read ? cJSON_Parse(text) : NULL;
-    free(text);
+    json_t *profile = in ? json_read_file(in, NULL) : NULL;
     if (in)
         fclose(in);
-    if (cJSON_IsArray(cJSON_GetObjectItem(profile, "kernels")))
+    if (json_is_array(json_object_get(profile, "kernels")))
         return profile;
-    cJSON_Delete(profile);
+    json_decref(profile);
     errno = in ? EILSEQ : errno;
     return NULL;
 }

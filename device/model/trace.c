@@ -27,16 +27,16 @@ struct trace_group {
     struct slice slices[];
 };
 
-static cJSON *new_event(const struct trace_group *group, uint32_t sub_group, const char *phase,
-                        const char *name, double cycle)
+static json_t *new_event(const struct trace_group *group, uint32_t sub_group, const char *phase,
+                         const char *name, double cycle)
 {
-    cJSON *event = cJSON_CreateObject();
+    json_t *event = json_object();
     json_add_text(event, "name", name);
-    cJSON_AddStringToObject(event, "ph", phase);
-    cJSON_AddNumberToObject(event, "pid", (double)group->process);
+    json_add_text(event, "ph", phase);
+    json_add_number(event, "pid", (double)group->process);
     /* Viewers want thread IDs that no other process has. */
-    cJSON_AddNumberToObject(event, "tid", (double)(group->process + 1 + sub_group));
-    cJSON_AddNumberToObject(event, "ts", (double)group->launch->origin + cycle);
+    json_add_number(event, "tid", (double)(group->process + 1 + sub_group));
+    json_add_number(event, "ts", (double)group->launch->origin + cycle);
     return event;
 }
 
@@ -59,15 +59,15 @@ static struct mask_text mask_text(const struct trace_group *group, uint64_t lane
     return mask;
 }
 
-static cJSON *describe(cJSON *event, const struct trace_group *group, const char *category,
-                       uint64_t lanes, uint32_t line_id)
+static json_t *describe(json_t *event, const struct trace_group *group, const char *category,
+                        uint64_t lanes, uint32_t line_id)
 {
     const struct ir_line *line = line_of(group, line_id);
-    cJSON_AddStringToObject(event, "cat", category);
-    cJSON *details = cJSON_AddObjectToObject(event, "args");
-    cJSON_AddStringToObject(details, "mask", mask_text(group, lanes).text);
+    json_add_text(event, "cat", category);
+    json_t *details = json_add_object(event, "args");
+    json_add_text(details, "mask", mask_text(group, lanes).text);
     json_add_text(details, "file", line->file);
-    cJSON_AddNumberToObject(details, "line", line->number);
+    json_add_number(details, "line", line->number);
     json_add_text(details, "source", line->text ? line->text : "");
     return details;
 }
@@ -75,8 +75,8 @@ static cJSON *describe(cJSON *event, const struct trace_group *group, const char
 static void name_track(const struct trace_group *group, uint32_t sub_group, const char *kind,
                        const char *name)
 {
-    cJSON *event = new_event(group, sub_group, "M", kind, 0);
-    json_add_text(cJSON_AddObjectToObject(event, "args"), "name", name);
+    json_t *event = new_event(group, sub_group, "M", kind, 0);
+    json_add_text(json_add_object(event, "args"), "name", name);
     trace_file_add(event);
 }
 
@@ -101,11 +101,11 @@ static void end_slice(struct trace_group *group, uint32_t sub_group)
     char name[64];
     snprintf(name, sizeof(name), "line %u, %s", line_of(group, slice->first_line)->number,
              mask_text(group, slice->lanes).text);
-    cJSON *event = new_event(group, sub_group, "X", name, (double)slice->start);
-    cJSON_AddNumberToObject(event, "dur", (double)(slice->end - slice->start));
-    cJSON *details = describe(event, group, "entry", slice->lanes, slice->first_line);
-    cJSON_AddNumberToObject(details, "last_line", line_of(group, slice->last_line)->number);
-    cJSON_AddNumberToObject(details, "instructions", (double)slice->instructions);
+    json_t *event = new_event(group, sub_group, "X", name, (double)slice->start);
+    json_add_number(event, "dur", (double)(slice->end - slice->start));
+    json_t *details = describe(event, group, "entry", slice->lanes, slice->first_line);
+    json_add_number(details, "last_line", line_of(group, slice->last_line)->number);
+    json_add_number(details, "instructions", (double)slice->instructions);
     trace_file_add(event);
 }
 
@@ -128,11 +128,11 @@ void trace_wait(const struct trace_group *group, uint32_t sub_group, const struc
     char name[64];
     snprintf(name, sizeof(name), "sub-group %u on %s", sub_group, barrier_name(trip->barrier).text);
     for (unsigned i = 0; i < 2; i++) {
-        cJSON *event =
+        json_t *event =
             new_event(group, sub_group, i ? "e" : "b", name, (double)(i ? end : trip->start));
-        cJSON_AddNumberToObject(cJSON_AddObjectToObject(event, "id2"), "local", (double)id);
+        json_add_number(json_add_object(event, "id2"), "local", (double)id);
         if (i)
-            cJSON_AddStringToObject(event, "cat", "wait");
+            json_add_text(event, "cat", "wait");
         else
             describe(event, group, "wait", trip->lanes, trip->line);
         trace_file_add(event);
@@ -142,9 +142,9 @@ void trace_wait(const struct trace_group *group, uint32_t sub_group, const struc
 static void add_idle_slice(const struct trace_group *group, uint32_t sub_group,
                            const struct trip *trip, uint64_t start, uint64_t end)
 {
-    cJSON *event =
+    json_t *event =
         new_event(group, sub_group, "X", barrier_name(trip->barrier).text, (double)start);
-    cJSON_AddNumberToObject(event, "dur", (double)(end - start));
+    json_add_number(event, "dur", (double)(end - start));
     describe(event, group, "barrier", trip->lanes, trip->line);
     trace_file_add(event);
 }
@@ -155,13 +155,13 @@ static void add_arrow(const struct trace_group *group, uint32_t to, const struct
 {
     uint64_t id = trace_file_new_identifier();
     for (unsigned i = 0; i < 2; i++) {
-        cJSON *event =
+        json_t *event =
             new_event(group, i ? to : trip->signaller, i ? "f" : "s",
                       barrier_name(trip->barrier).text, (double)(i ? start : trip->release) + 0.5);
-        cJSON_AddStringToObject(event, "cat", "release");
-        cJSON_AddNumberToObject(event, "id", (double)id);
+        json_add_text(event, "cat", "release");
+        json_add_number(event, "id", (double)id);
         if (i)
-            cJSON_AddStringToObject(event, "bp", "e");
+            json_add_text(event, "bp", "e");
         trace_file_add(event);
     }
 }

@@ -3,11 +3,13 @@
 #include "device/model/trace_file.h"
 
 #include "device/model/output_file.h"
+#include "device/report/json.h"
 #include "device/report/launcher_link.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -137,13 +139,13 @@ static void add_text(const char *text)
     __atomic_store_n(end, '\n', __ATOMIC_RELEASE);
 }
 
-void trace_file_add(cJSON *event)
+void trace_file_add(json_t *event)
 {
-    char *text = cJSON_PrintUnformatted(event);
+    char *text = json_dumps(event, JSON_ON_A_LINE);
     if (text && !store->is_full)
         add_text(text);
-    cJSON_free(text);
-    cJSON_Delete(event);
+    free(text);
+    json_decref(event);
 }
 
 bool trace_file_is_full(void)

@@ -4,7 +4,7 @@
 
 #include "device/options/options.h"
 
-#include <cjson/cJSON.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,7 +18,7 @@ uint64_t trace_file_new_tracks(uint64_t count);
 uint64_t trace_file_new_identifier(void);
 
 /* Adds an event, if there is room, and deletes it. It may be NULL. */
-void trace_file_add(cJSON *event);
+void trace_file_add(json_t *event);
 bool trace_file_is_full(void);
 
 /* For the launcher, with or without --trace. Both report their failure. The descriptor is what it

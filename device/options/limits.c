@@ -10,8 +10,9 @@ enum { USUAL_WIDTH = 32 };
 struct device_limits find_limits(const struct options *options)
 {
     const struct description *core = &options->model;
+    uint32_t threads = options->threads ? (uint32_t)options->threads : host_cpus("");
     struct device_limits limits = {
-        .cores = options->threads ? (uint32_t)options->threads : host_cpus(""),
+        .cores = threads < MOST_THREADS ? threads : MOST_THREADS,
         .group_size = IR_MAX_GROUP,
         .width = core->sub_group_size,
         .usual_width = core->sub_group_size ? core->sub_group_size : USUAL_WIDTH,

@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { MOST_THREADS = 1024 };
+
 /* `instruction_set` is for target_for. */
 enum { POLICY_SWITCHING, POLICY_RANDOM, POLICY_STACK };
 enum { ENGINE_VECTOR, ENGINE_INTERPRETER };
@@ -111,6 +113,7 @@ struct option_row {
     const char *initial;     /* the default, as the user would write it */
     const char *bare;        /* what the flag alone means; a value then needs `=` */
     const char *placeholder; /* for the value in the help text, where the kind's will not do */
+    const char *heading;     /* of the group in the help text that this row begins */
     uint64_t least, most;    /* a `most` of 0 is no bound */
 };
 

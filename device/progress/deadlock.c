@@ -84,7 +84,8 @@ static uint32_t periods_of_grace(const struct launch_request *request, enum reac
 
 static void set_polling(struct residency *residency, bool is_polling)
 {
-    residency->launch->judge->polling_cores += is_polling - residency->suspicion.is_polling;
+    if (is_polling != residency->suspicion.is_polling)
+        residency->launch->judge->polling_cores += is_polling ? 1 : -1;
     residency->suspicion.is_polling = is_polling;
 }
 

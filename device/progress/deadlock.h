@@ -37,8 +37,6 @@ struct judge {
     unsigned vain_wait_count;
 };
 
-#define NEW_JUDGE {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER}
-
 void deadlock_enter(struct residency *residency);
 void deadlock_leave(struct residency *residency);
 void deadlock_note_progress(struct residency *residency);

@@ -20,19 +20,24 @@ void queue_init(struct group_queue *queue, struct share *shares, const struct la
     *queue = (struct group_queue){cores, count, most, .shares = shares};
 }
 
-/* Chunks shrink towards the end of a share, so that the cores finish together. */
+static uint64_t left_in(const struct share *share)
+{
+    uint64_t next = share->next;
+    return next < share->end ? share->end - next : 0;
+}
+
+/* Chunks shrink towards the end of a share, so that the cores finish together. An addition never
+ * has to be tried again, however many cores claim at once. */
 static bool claim_from(struct group_queue *queue, struct share *share, struct chunk *chunk)
 {
-    uint64_t next = atomic_load_explicit(&share->next, memory_order_relaxed), count;
-    do {
-        if (next == share->end)
-            return false;
-        uint64_t fair = queue->cores == 1 ? share->end - next : (share->end - next + 3) / 4;
-        uint64_t most = atomic_load_explicit(&queue->most_in_chunk, memory_order_relaxed);
-        count = fair < most ? fair : most;
-    } while (!atomic_compare_exchange_weak(&share->next, &next, next + count));
+    uint64_t left = left_in(share), fair = queue->cores == 1 ? left : (left + 3) / 4;
+    uint64_t most = atomic_load_explicit(&queue->most_in_chunk, memory_order_relaxed);
+    uint64_t count = fair < most ? fair : most;
+    uint64_t next = count ? atomic_fetch_add(&share->next, count) : share->end;
+    if (next >= share->end)
+        return false;
     chunk->next = next;
-    chunk->end = next + count;
+    chunk->end = count < share->end - next ? next + count : share->end;
     return true;
 }
 
@@ -44,10 +49,18 @@ bool queue_claim(struct group_queue *queue, uint32_t core, struct chunk *chunk)
     return false;
 }
 
+bool queue_has_more(const struct group_queue *queue, uint32_t core)
+{
+    for (uint32_t i = 0; i < queue->share_count; i++)
+        if (left_in(&queue->shares[(core + i) % queue->share_count]))
+            return true;
+    return false;
+}
+
 uint64_t queue_unclaimed(const struct group_queue *queue)
 {
     uint64_t unclaimed = 0;
     for (uint32_t i = 0; i < queue->share_count; i++)
-        unclaimed += queue->shares[i].end - queue->shares[i].next;
+        unclaimed += left_in(&queue->shares[i]);
     return unclaimed;
 }

@@ -3,19 +3,20 @@
 
 #include "device/progress/launch.h"
 
-enum { MAX_SHARES = 16 };
+enum { MAX_SHARES = 128 };
 
 /* A run of work-groups that one core starts on. Others take from it when theirs is used up. */
 struct share {
-    _Alignas(64) _Atomic uint64_t next;
+    _Alignas(CACHE_LINE) _Atomic uint64_t next; /* it may pass the end */
     uint64_t end;
 };
 
 struct group_queue {
     uint32_t cores, share_count;
     _Atomic uint64_t most_in_chunk;
-    _Atomic uint64_t suspended_bytes; /* of those that have started and not finished */
     struct share *shares;
+    /* Of those that have started and not finished. */
+    _Alignas(CACHE_LINE) _Atomic uint64_t suspended_bytes;
 };
 
 /* Consecutive work-groups, by linear index, that one core has claimed. */
@@ -30,6 +31,8 @@ void queue_init(struct group_queue *queue, struct share *shares, const struct la
 
 /* False if none is left; the chunk then stays as it is. It does not set `next_id`. */
 bool queue_claim(struct group_queue *queue, uint32_t core, struct chunk *chunk);
+/* It looks at other cores' shares only once the core's own is used up. */
+bool queue_has_more(const struct group_queue *queue, uint32_t core);
 uint64_t queue_unclaimed(const struct group_queue *queue);
 
 /* Takes the chunk's next work-group. `local_size` must start as the enqueued size. */

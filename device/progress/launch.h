@@ -2,6 +2,7 @@
  * state behind one of the pointers. */
 #pragma once
 
+#include "compiler/target/target.h"
 #include "device/base/commands.h"
 #include "device/base/request.h"
 #include "device/core/policy.h"
@@ -46,7 +47,9 @@ struct launch {
 
     _Atomic uint32_t interrupt; /* enum interruption */
     _Atomic enum launch_result result;
-    _Atomic uint64_t questions; /* that its work-items have asked of the runtime */
+    /* That its work-items have asked of the runtime. Every core polls the line of `interrupt`. */
+    char apart[CACHE_LINE];
+    _Atomic uint64_t questions;
 };
 
 /* Carries out an ask op for one work-item. */

@@ -52,8 +52,8 @@ bool residency_can_start(const struct residency *residency)
     bool has_room = !residency->count ||
                     (launch->queue->suspended_bytes >> 20 < launch->options->suspended_memory &&
                      residency->count != launch->options->resident_groups);
-    return has_room &&
-           (residency->chunk.next < residency->chunk.end || queue_unclaimed(launch->queue));
+    return has_room && (residency->chunk.next < residency->chunk.end ||
+                        queue_has_more(launch->queue, residency->core));
 }
 
 static bool claim_chunk(struct residency *residency)
@@ -100,7 +100,8 @@ void residency_keep(struct residency *residency, struct work_group *group)
     residency->count++;
     queue->suspended_bytes += work_group_bytes(residency->launch);
     /* Work-groups that wait for one another are best started in order, and spread over cores. */
-    queue->most_in_chunk = 1;
+    if (queue->most_in_chunk > 1)
+        queue->most_in_chunk = 1;
 }
 
 void residency_retire(struct residency *residency, struct work_group **link)

@@ -9,22 +9,24 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     /* A masked access that reaches into a page not yet in use takes a slow trap each time, so no
      * area starts at the start of one. */
     LEAD = 4 * FRAME_ALIGNMENT,
     PADDING = VARIANT_PADDING,
-    FENCE = 64 * PAGE_BYTES,
+    FENCE = 256 << 10, /* whole pages, of any size */
     /* Keeps the starts of the two areas out of the same cache sets. */
     STAGGER = 17 * FRAME_ALIGNMENT,
 };
 
 static bool map_areas(struct work_group *group, size_t fence)
 {
-    size_t slack = group->alignment > FRAME_ALIGNMENT ? round_up(group->alignment, PAGE_BYTES) : 0;
-    size_t inside = round_up(3 * PADDING + STAGGER + group->most_register_bytes, PAGE_BYTES) +
-                    PAGE_BYTES + group->most_local_bytes + 2 * slack;
+    size_t page = getpagesize();
+    size_t slack = group->alignment > FRAME_ALIGNMENT ? round_up(group->alignment, page) : 0;
+    size_t inside = round_up(3 * PADDING + STAGGER + group->most_register_bytes, page) + page +
+                    group->most_local_bytes + 2 * slack;
     uint8_t *mapping = mmap(NULL, inside + 2 * fence, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
@@ -37,15 +39,14 @@ static bool map_areas(struct work_group *group, size_t fence)
     group->mapping_size = inside + 2 * fence;
     uintptr_t start = (uintptr_t)mapping + fence;
     group->registers = (uint8_t *)round_up(start + PADDING + STAGGER, group->alignment);
-    group->place.local_memory = (uint8_t *)round_up(start + inside - slack - PADDING -
-                                                        group->most_local_bytes - PAGE_BYTES + LEAD,
-                                                    group->alignment);
+    group->place.local_memory = (uint8_t *)round_up(
+        start + inside - slack - PADDING - group->most_local_bytes - page + LEAD, group->alignment);
     return true;
 }
 
 static uint64_t at_least(uint64_t bytes, uint64_t least)
 {
-    return round_up(bytes > least ? bytes : least, PAGE_BYTES);
+    return round_up(bytes > least ? bytes : least, getpagesize());
 }
 
 /* A fenced one is a core's own, and lasts: it gets room for most launches to come. Pages that are
@@ -115,7 +116,8 @@ void work_group_begin(struct work_group *group, const struct launch *launch, uin
 
 uint64_t work_group_bytes(const struct launch *launch)
 {
-    uint64_t tables = launch->items * (sizeof(struct entry) + sizeof(uint32_t)) + PAGE_BYTES;
-    return sizeof(struct work_group) + tables + round_up(launch->request->local_bytes, PAGE_BYTES) +
-           round_up(STAGGER + launch->register_bytes, PAGE_BYTES);
+    uint64_t tables = launch->items * (sizeof(struct entry) + sizeof(uint32_t)) + getpagesize();
+    return sizeof(struct work_group) + tables +
+           round_up(launch->request->local_bytes, getpagesize()) +
+           round_up(STAGGER + launch->register_bytes, getpagesize());
 }

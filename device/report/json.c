@@ -1,7 +1,8 @@
-/* Small additions to cJSON. */
+/* Small additions to Jansson. */
 #include "device/report/json.h"
 
 #include <iconv.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -26,25 +27,65 @@ static void mend_encoding(char *text)
     iconv_close(decoder);
 }
 
-void json_add_text(cJSON *object, const char *key, const char *text)
+void json_add_text(json_t *object, const char *key, const char *text)
 {
-    cJSON *added = text ? cJSON_AddStringToObject(object, key, text) : NULL;
-    if (added)
-        mend_encoding(added->valuestring);
+    char *copy = text ? strdup(text) : NULL;
+    if (!copy)
+        return;
+    mend_encoding(copy);
+    json_object_set_new(object, key, json_string(copy));
+    free(copy);
 }
 
-cJSON *json_append_object(cJSON *array)
+void json_add_flag(json_t *object, const char *key, bool flag)
 {
-    cJSON *object = array ? cJSON_CreateObject() : NULL;
-    cJSON_AddItemToArray(array, object);
-    return object;
+    json_object_set_new(object, key, json_boolean(flag));
 }
 
-void json_write_line(FILE *out, cJSON *value)
+void json_add_number(json_t *object, const char *key, double number)
 {
-    char *text = cJSON_PrintUnformatted(value);
+    bool is_whole = fabs(number) < 0x1p63 && number == trunc(number);
+    json_object_set_new(object, key,
+                        is_whole           ? json_integer((json_int_t)number)
+                        : isfinite(number) ? json_real(number)
+                                           : json_null());
+}
+
+json_t *json_add_object(json_t *object, const char *key)
+{
+    json_t *added = json_object();
+    return json_object_set_new(object, key, added) ? NULL : added;
+}
+
+json_t *json_add_array(json_t *object, const char *key)
+{
+    json_t *added = json_array();
+    return json_object_set_new(object, key, added) ? NULL : added;
+}
+
+json_t *json_append_object(json_t *array)
+{
+    json_t *added = json_object();
+    return json_array_append_new(array, added) ? NULL : added;
+}
+
+void json_write_line(FILE *out, json_t *value)
+{
+    char *text = json_dumps(value, JSON_ON_A_LINE);
     if (text)
         fprintf(out, "%s\n", text);
-    cJSON_free(text);
-    cJSON_Delete(value);
+    free(text);
+    json_decref(value);
+}
+
+json_t *json_read_file(FILE *in, const char *if_empty)
+{
+    static const char order_mark[] = "\xef\xbb\xbf";
+    char *text = NULL;
+    const char *start = getdelim(&text, &(size_t){0}, '\0', in) > 0 ? text : if_empty;
+    if (start && !strncmp(start, order_mark, strlen(order_mark)))
+        start += strlen(order_mark);
+    json_t *value = start ? json_loads(start, 0, NULL) : NULL;
+    free(text);
+    return value;
 }

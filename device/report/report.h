@@ -71,10 +71,12 @@ void report_divert(struct report_taker *taker);
 
 /* Whether a report with this site has been sent. */
 bool report_site_is_known(uint64_t site);
+/* Whether --next-error waits for one, even at such a site. */
+bool report_is_awaited(void);
 
 /* Writes a line that closes the log: this text, or the JSON, which it frees. */
-struct cJSON;
-void report_closing_line(const char *text, struct cJSON *json);
+struct json_t;
+void report_closing_line(const char *text, struct json_t *json);
 
 /* Before the first report of the process: the options say where reports go, and in what form. */
 struct options;
@@ -83,7 +85,7 @@ void report_log_open(const struct options *wanted);
 /* The two forms of a report. Each ends with a newline. */
 void report_write_text(FILE *out, struct report *report, bool coloured);
 void report_write_json(FILE *out, struct report *report);
-void report_add_occasion(struct cJSON *object, const struct report *report);
+void report_add_occasion(struct json_t *object, const struct report *report);
 /* Adds the report to a SARIF file, or with NULL starts the file afresh. Failure sets `errno`. */
 bool sarif_add(const char *path, struct report *report);
 

@@ -4,24 +4,24 @@
 
 #include <unistd.h>
 
-static void add_location(cJSON *object, const struct ir_location *location)
+static void add_location(json_t *object, const struct ir_location *location)
 {
     if (!location->line)
         return;
     json_add_text(object, "file", location->line->file);
-    cJSON_AddNumberToObject(object, "line", location->line->number);
+    json_add_number(object, "line", location->line->number);
     json_add_text(object, "source", location->line->text);
     json_add_text(object, "function", location->function);
 }
 
-static void add_id(cJSON *object, const char *key, const uint64_t id[3])
+static void add_id(json_t *object, const char *key, const uint64_t id[3])
 {
-    cJSON *array = cJSON_AddArrayToObject(object, key);
+    json_t *array = json_add_array(object, key);
     for (unsigned i = 0; i < 3 && array; i++)
-        cJSON_AddItemToArray(array, cJSON_CreateNumber((double)id[i]));
+        json_array_append_new(array, json_integer((json_int_t)id[i]));
 }
 
-static void add_note(cJSON *object, const struct report_note *note)
+static void add_note(json_t *object, const struct report_note *note)
 {
     json_add_text(object, "text", note->text);
     json_add_text(object, "values", note->values);
@@ -33,35 +33,35 @@ static void add_note(cJSON *object, const struct report_note *note)
     if (!note->location)
         return;
     add_location(object, note->location);
-    cJSON *callers = cJSON_AddArrayToObject(object, "callers");
+    json_t *callers = json_add_array(object, "callers");
     for (const struct ir_location *at = note->location->caller; at; at = at->caller)
         add_location(json_append_object(callers), at);
 }
 
-void report_add_occasion(cJSON *object, const struct report *report)
+void report_add_occasion(json_t *object, const struct report *report)
 {
-    cJSON_AddNumberToObject(object, "process", getpid());
+    json_add_number(object, "process", getpid());
     if (report->occasion.launch)
-        cJSON_AddNumberToObject(object, "launch", (double)report->occasion.launch);
+        json_add_number(object, "launch", (double)report->occasion.launch);
     json_add_text(object, "test", report_test(report));
 }
 
 void report_write_json(FILE *out, struct report *report)
 {
-    cJSON *object = cJSON_CreateObject();
+    json_t *object = json_object();
     json_add_text(object, "kind", report->kind);
     json_add_text(object, "kernel", report->kernel);
     json_add_text(object, "summary", report->summary);
-    cJSON_AddNumberToObject(object, "count", (double)report->count);
+    json_add_number(object, "count", (double)report->count);
     report_add_occasion(object, report);
     json_add_text(object, "replay", report->replay);
     json_add_text(object, "suppression", report->suppression);
     json_add_text(object, "variable", report->variable);
     if (report->size) {
-        cJSON_AddNumberToObject(object, "offset", (double)report->offset);
-        cJSON_AddNumberToObject(object, "size", (double)report->size);
+        json_add_number(object, "offset", (double)report->offset);
+        json_add_number(object, "size", (double)report->size);
     }
-    cJSON *notes = cJSON_AddArrayToObject(object, "notes");
+    json_t *notes = json_add_array(object, "notes");
     for (const struct report_note *note = report->notes; note; note = note->next)
         add_note(json_append_object(notes), note);
     json_write_line(out, object);

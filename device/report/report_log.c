@@ -40,9 +40,9 @@ void report_log_open(const struct options *wanted)
 }
 
 /* One write to a file that is open for appending keeps the reports of several processes apart. */
-static bool append_to_log(const char *text, size_t size)
+static bool append_to(const char *path, const char *text, size_t size)
 {
-    int file = open(options->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0)
         return false;
     bool is_whole = write(file, text, size) == (ssize_t)size;
@@ -86,7 +86,7 @@ static void put(writer *write_to, void *what)
 {
     size_t size;
     char *text = options->log ? written(write_to, what, false, &size) : NULL;
-    if (!text || !append_to_log(text, size))
+    if (!text || !append_to(options->log, text, size))
         put_in_messages(write_to, what);
     free(text);
 }
@@ -107,6 +107,19 @@ static void publish(struct report *report)
     if (options->sarif && !sarif_add(options->sarif, report))
         write_message("heddle: cannot add to %s: %s\n", options->sarif,
                       errno == EILSEQ ? "it is not a SARIF file" : strerror(errno));
+}
+
+bool report_is_awaited(void)
+{
+    return options->next_error && access(options->next_error, F_OK);
+}
+
+static void write_next_error(struct report *report)
+{
+    size_t size = 0;
+    char *text = written(write_report, report, false, &size);
+    append_to(options->next_error, text ?: "", text ? size : 0);
+    free(text);
 }
 
 static void remember_site(struct report *report, bool is_written, bool is_suppressed)
@@ -137,11 +150,13 @@ static void count_and_write(struct report *report)
         known ? known->is_suppressed : report_is_suppressed(report, options->suppressed);
     if (!report->is_notice)
         *(is_suppressed ? &log_state.suppressed : &log_state.errors) += report->count;
+    bool is_error = !is_suppressed && !report->is_notice;
+    if (is_error && report_is_awaited())
+        write_next_error(report);
     if (known) {
         known->count += report->count;
         return;
     }
-    bool is_error = !is_suppressed && !report->is_notice;
     bool is_written = is_error ? ++log_state.site_count <= options->max_errors : !is_suppressed;
     if (is_written)
         publish(report);
@@ -172,12 +187,12 @@ static void write_line(FILE *out, void *text, bool coloured)
     fprintf(out, "%s\n", (const char *)text);
 }
 
-void report_closing_line(const char *text, cJSON *json)
+void report_closing_line(const char *text, json_t *json)
 {
-    char *printed = options->log_format == LOG_JSON ? cJSON_PrintUnformatted(json) : NULL;
+    char *printed = options->log_format == LOG_JSON ? json_dumps(json, JSON_ON_A_LINE) : NULL;
     put(write_line, printed ?: (void *)text);
-    cJSON_free(printed);
-    cJSON_Delete(json);
+    free(printed);
+    json_decref(json);
 }
 
 void report_send(struct report *report)
@@ -228,20 +243,20 @@ static void write_totals_as_text(FILE *out, void *unused, bool coloured)
 static void write_totals_as_json(FILE *out, void *unused, bool coloured)
 {
     (void)unused, (void)coloured;
-    cJSON *totals = cJSON_CreateObject();
+    json_t *totals = json_object();
     json_add_text(totals, "kind", "totals");
-    cJSON_AddNumberToObject(totals, "errors", (double)log_state.errors);
-    cJSON_AddNumberToObject(totals, "sites", (double)log_state.site_count);
-    cJSON_AddNumberToObject(totals, "left_out", (double)sites_left_out());
-    cJSON_AddNumberToObject(totals, "suppressed", (double)log_state.suppressed);
-    cJSON *repeated = cJSON_AddArrayToObject(totals, "repeated");
+    json_add_number(totals, "errors", (double)log_state.errors);
+    json_add_number(totals, "sites", (double)log_state.site_count);
+    json_add_number(totals, "left_out", (double)sites_left_out());
+    json_add_number(totals, "suppressed", (double)log_state.suppressed);
+    json_t *repeated = json_add_array(totals, "repeated");
     for (const struct site *site = log_state.first; site; site = site->next)
         if (site->place && site->count > site->count_written) {
-            cJSON *item = json_append_object(repeated);
+            json_t *item = json_append_object(repeated);
             json_add_text(item, "kind", site->kind);
             json_add_text(item, "kernel", site->kernel);
             json_add_text(item, "place", site->place);
-            cJSON_AddNumberToObject(item, "count", (double)site->count);
+            json_add_number(item, "count", (double)site->count);
         }
     json_write_line(out, totals);
 }

@@ -29,31 +29,30 @@ static const char *uri_of(struct report *report, const char *path)
 }
 
 /* Brackets would begin a link, and braces a placeholder. */
-static void add_message(struct report *report, cJSON *object, const char *text)
+static void add_message(struct report *report, json_t *object, const char *text)
 {
     const char *escaped = "";
     for (int length; text[length = (int)strcspn(text, "[]{}")]; text += length + 1)
         escaped = report_phrase(report, "%s%.*s%c%c", escaped, length, text,
                                 strchr("[]", text[length]) ? '\\' : text[length], text[length]);
-    json_add_text(cJSON_AddObjectToObject(object, "message"), "text",
+    json_add_text(json_add_object(object, "message"), "text",
                   report_phrase(report, "%s%s", escaped, text));
 }
 
-static cJSON *add_place(struct report *report, cJSON *places, const struct ir_line *line,
-                        const char *text)
+static json_t *add_place(struct report *report, json_t *places, const struct ir_line *line,
+                         const char *text)
 {
-    cJSON *place = json_append_object(places),
-          *physical = cJSON_AddObjectToObject(place, "physicalLocation");
-    json_add_text(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri",
-                  uri_of(report, line->file));
-    cJSON *region = cJSON_AddObjectToObject(physical, "region");
-    cJSON_AddNumberToObject(region, "startLine", line->number);
-    json_add_text(cJSON_AddObjectToObject(region, "snippet"), "text", line->text ?: "");
+    json_t *place = json_append_object(places),
+           *physical = json_add_object(place, "physicalLocation");
+    json_add_text(json_add_object(physical, "artifactLocation"), "uri", uri_of(report, line->file));
+    json_t *region = json_add_object(physical, "region");
+    json_add_number(region, "startLine", line->number);
+    json_add_text(json_add_object(region, "snippet"), "text", line->text ?: "");
     add_message(report, place, text);
     return place;
 }
 
-static void describe(struct report *report, cJSON *result)
+static void describe(struct report *report, json_t *result)
 {
     json_add_text(result, "ruleId", report->kind);
     json_add_text(result, "level", report->is_notice ? "warning" : "error");
@@ -61,32 +60,28 @@ static void describe(struct report *report, cJSON *result)
                            ? report_phrase(report, "%s in kernel %s: %s", report->kind,
                                            report->kernel, report->summary)
                            : report_phrase(report, "%s: %s", report->kind, report->summary);
-    cJSON *first = cJSON_AddArrayToObject(result, "locations"),
-          *related = cJSON_AddArrayToObject(result, "relatedLocations");
+    json_t *first = json_add_array(result, "locations"),
+           *related = json_add_array(result, "relatedLocations");
     unsigned count = 0;
     for (const struct report_note *note = report->notes; note; note = note->next) {
         text = report_phrase(report, "%s\n%s", text, note->text);
         for (const struct ir_location *at = note->location; at && at->line;
              at = at->caller, count++)
-            cJSON_AddNumberToObject(add_place(report, count ? related : first, at->line,
-                                              at == note->location ? note->text : "called here"),
-                                    "id", count);
+            json_add_number(add_place(report, count ? related : first, at->line,
+                                      at == note->location ? note->text : "called here"),
+                            "id", count);
     }
     add_message(report, result, text);
-    cJSON_AddNumberToObject(result, "occurrenceCount", (double)report->count);
-    report_add_occasion(cJSON_AddObjectToObject(result, "properties"), report);
+    json_add_number(result, "occurrenceCount", (double)report->count);
+    report_add_occasion(json_add_object(result, "properties"), report);
 }
 
 static bool add_result(FILE *file, struct report *report)
 {
-    char *text = NULL;
-    size_t capacity = 0;
-    cJSON *log = cJSON_Parse(getdelim(&text, &capacity, '\0', file) > 0 ? text : empty_log);
-    free(text);
-    cJSON *results =
-        cJSON_GetObjectItem(cJSON_GetArrayItem(cJSON_GetObjectItem(log, "runs"), 0), "results");
-    if (!cJSON_IsArray(results)) {
-        cJSON_Delete(log);
+    json_t *log = json_read_file(file, empty_log);
+    json_t *results = json_object_get(json_array_get(json_object_get(log, "runs"), 0), "results");
+    if (!json_is_array(results)) {
+        json_decref(log);
         errno = EILSEQ;
         return false;
     }

@@ -56,17 +56,16 @@ static const char *in_words(struct report *report, const struct tally *sum)
     return text;
 }
 
-static cJSON *in_json(const struct tally *sum)
+static json_t *in_json(const struct tally *sum)
 {
-    cJSON *object = cJSON_CreateObject();
+    json_t *object = json_object();
     json_add_text(object, "kind", "explored");
-    cJSON_AddNumberToObject(object, "schedules",
-                            (double)(sum->schedules + sum->plain + sum->shared));
-    cJSON_AddNumberToObject(object, "cut_short", (double)sum->cut_short);
-    cJSON_AddNumberToObject(object, "launches", (double)(sum->explored + sum->plain + sum->shared));
-    cJSON_AddNumberToObject(object, "complete", (double)sum->complete);
-    cJSON_AddNumberToObject(object, "nothing_to_interleave", (double)sum->plain);
-    cJSON_AddNumberToObject(object, "shared", (double)sum->shared);
+    json_add_number(object, "schedules", (double)(sum->schedules + sum->plain + sum->shared));
+    json_add_number(object, "cut_short", (double)sum->cut_short);
+    json_add_number(object, "launches", (double)(sum->explored + sum->plain + sum->shared));
+    json_add_number(object, "complete", (double)sum->complete);
+    json_add_number(object, "nothing_to_interleave", (double)sum->plain);
+    json_add_number(object, "shared", (double)sum->shared);
     return object;
 }
 

@@ -2,6 +2,7 @@
 #include "icd/api/absent.h"
 #include "icd/api/call.h"
 #include "icd/api/extension_functions.h"
+#include "icd/runtime/commands/event.h"
 
 #include <string.h>
 
@@ -32,6 +33,12 @@ static void *find_function(const char *name)
 ICD_EXPORT void *clGetExtensionFunctionAddress(const char *name)
 {
     return find_function(name);
+}
+
+/* For the pytest plug-in, which lets a test's commands end before it judges the test. */
+ICD_EXPORT int heddle_is_busy(void)
+{
+    return commands_are_under_way();
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)

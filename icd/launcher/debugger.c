@@ -2,6 +2,8 @@
  * that comes later is given the breakpoints that were set before. */
 #include "icd/launcher/debugger.h"
 
+#include "device/report/json.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -19,14 +21,14 @@ enum { NEWS_INTERRUPT = -1, NEWS_END = -2 };
 static struct link {
     int descriptor;
     struct inbox inbox;
-    cJSON *sent;    /* the requests that have no answer yet */
+    json_t *sent;   /* the requests that have no answer yet */
     bool has_begun; /* and so has been sent the requests that last */
 } links[MOST_LINKS];
 static unsigned link_count;
 static int stopped = -1; /* the descriptor of the link that the user is looking at */
 static bool has_met_one, has_ended;
-static cJSON *lasting;    /* the requests that are for every process */
-static cJSON *unanswered; /* those that a link has closed on */
+static json_t *lasting;    /* the requests that are for every process */
+static json_t *unanswered; /* those that a link has closed on */
 
 static unsigned client;
 static int news[2], status_of_program;
@@ -54,8 +56,8 @@ void debugger_enter_child(void)
 
 static void *serve_client(void *unused)
 {
-    unanswered = cJSON_CreateArray();
-    lasting = cJSON_CreateArray();
+    unanswered = json_array();
+    lasting = json_array();
     (client == DEBUG_DAP ? editor_serve : prompt_serve)();
     return unused;
 }
@@ -120,9 +122,8 @@ static void close_link(struct link *link)
     stopped = stopped == link->descriptor ? -1 : stopped;
     close(link->descriptor);
     free(link->inbox.bytes);
-    for (cJSON *request; (request = cJSON_DetachItemFromArray(link->sent, 0));)
-        cJSON_AddItemToArray(unanswered, request);
-    cJSON_Delete(link->sent);
+    json_array_extend(unanswered, link->sent);
+    json_decref(link->sent);
     *link = links[--link_count];
 }
 
@@ -134,17 +135,17 @@ void debugger_detach(void)
 }
 
 /* The answer to a request with no number is dropped. */
-static void send_unnumbered(int descriptor, const cJSON *request)
+static void send_unnumbered(int descriptor, const json_t *request)
 {
-    cJSON *copy = cJSON_Duplicate(request, true);
-    cJSON_DeleteItemFromObject(copy, "seq");
+    json_t *copy = json_deep_copy(request);
+    json_object_del(copy, "seq");
     send_message(descriptor, copy);
 }
 
 static void send_bare(int descriptor, const char *command)
 {
-    cJSON *request = cJSON_CreateObject();
-    cJSON_AddStringToObject(request, "command", command);
+    json_t *request = json_object();
+    json_add_text(request, "command", command);
     send_message(descriptor, request);
 }
 
@@ -157,44 +158,53 @@ void debugger_quit(void)
         send_bare(link->descriptor, "quit");
 }
 
-bool debugger_send(cJSON *request)
+bool debugger_send(json_t *request)
 {
     if (!link_count) {
         if (!strcmp(text_in(request, "command"), "setBreakpoints"))
-            cJSON_AddItemToArray(lasting, cJSON_Duplicate(request, true));
-        cJSON_Delete(request);
+            json_array_append_new(lasting, json_deep_copy(request));
+        json_decref(request);
         return false;
     }
     const struct link *link = links;
     while (link < links + link_count - 1 && link->descriptor != stopped)
         link++;
     if (count_in(request, "seq"))
-        cJSON_AddItemToArray(link->sent, cJSON_Duplicate(request, true));
+        json_array_append_new(link->sent, json_deep_copy(request));
     send_message(link->descriptor, request);
     return true;
 }
 
-static void note_response(const struct link *from, cJSON *response)
+/* NULL if there is none. */
+static json_t *take_item(json_t *array, size_t index)
 {
-    cJSON *request = cJSON_GetArrayItem(from->sent, 0);
-    while (request && count_in(request, "seq") != count_in(response, "request_seq"))
-        request = request->next;
-    request = request ? cJSON_DetachItemViaPointer(from->sent, request) : NULL;
-    if (!request || !cJSON_HasObjectItem(response, "last_number")) {
-        cJSON_Delete(request);
+    json_t *item = json_incref(json_array_get(array, index));
+    json_array_remove(array, index);
+    return item;
+}
+
+static void note_response(const struct link *from, json_t *response)
+{
+    size_t index = 0;
+    while (index < json_array_size(from->sent) &&
+           count_in(json_array_get(from->sent, index), "seq") != count_in(response, "request_seq"))
+        index++;
+    json_t *request = take_item(from->sent, index);
+    if (!request || !json_object_get(response, "last_number")) {
+        json_decref(request);
         return;
     }
-    cJSON_AddItemToObject(request, "last_number",
-                          cJSON_DetachItemFromObject(response, "last_number"));
-    cJSON_DeleteItemFromObject(cJSON_GetObjectItem(request, "arguments"), "frameId");
-    cJSON_AddItemToArray(lasting, request);
+    json_add_number(request, "last_number", count_in(response, "last_number"));
+    json_object_del(response, "last_number");
+    json_object_del(json_object_get(request, "arguments"), "frameId");
+    json_array_append_new(lasting, request);
     for (const struct link *other = links; other < links + link_count; other++)
         if (other != from && other->has_begun)
             send_unnumbered(other->descriptor, request);
 }
 
 /* Whether the user is to see it. */
-static bool note_message(struct link *from, cJSON *message)
+static bool note_message(struct link *from, json_t *message)
 {
     const char *event = text_in(message, "event");
     if (!*event) {
@@ -202,9 +212,9 @@ static bool note_message(struct link *from, cJSON *message)
         return count_in(message, "request_seq");
     }
     from->has_begun = true;
-    if (cJSON_HasObjectItem(message, "is_first") && has_met_one) {
-        for (const cJSON *request = lasting->child; request; request = request->next)
-            send_unnumbered(from->descriptor, request);
+    if (json_object_get(message, "is_first") && has_met_one) {
+        for (size_t i = 0; i < json_array_size(lasting); i++)
+            send_unnumbered(from->descriptor, json_array_get(lasting, i));
         send_bare(from->descriptor, "configurationDone");
         return false;
     }
@@ -226,7 +236,7 @@ static void take_news(void)
     else if (word >= 0 && (is_detached || link_count == MOST_LINKS))
         close(word);
     else if (word >= 0)
-        links[link_count++] = (struct link){word, .sent = cJSON_CreateArray()};
+        links[link_count++] = (struct link){word, .sent = json_array()};
 }
 
 static bool is_heard(const struct link *link)
@@ -235,22 +245,22 @@ static bool is_heard(const struct link *link)
 }
 
 /* NULL if there is none. */
-static cJSON *refuse_unanswered(void)
+static json_t *refuse_unanswered(void)
 {
-    cJSON *request = cJSON_DetachItemFromArray(unanswered, 0), *body;
+    json_t *request = take_item(unanswered, 0), *body;
     if (!request)
         return NULL;
-    cJSON *response = new_response(request, &body);
+    json_t *response = new_response(request, &body);
     fail_response(response, "the process has ended");
-    cJSON_Delete(request);
+    json_decref(request);
     return response;
 }
 
-static cJSON *take_message(void)
+static json_t *take_message(void)
 {
     for (struct link *link = links; link < links + link_count; link++)
-        for (cJSON *message; is_heard(link) && (message = inbox_take_line(&link->inbox));
-             cJSON_Delete(message))
+        for (json_t *message; is_heard(link) && (message = inbox_take_line(&link->inbox));
+             json_decref(message))
             if (note_message(link, message))
                 return message;
     if (has_ended)
@@ -258,12 +268,12 @@ static cJSON *take_message(void)
     return refuse_unanswered();
 }
 
-cJSON *debugger_receive(struct pollfd *others, unsigned count)
+json_t *debugger_receive(struct pollfd *others, unsigned count)
 {
     for (;;) {
         for (unsigned i = 0; i < count; i++)
             others[i].revents = 0;
-        cJSON *message = take_message();
+        json_t *message = take_message();
         if (message || has_ended)
             return message;
         struct pollfd watched[MOST_LINKS + 1 + MOST_OTHERS];

@@ -24,9 +24,9 @@ void debugger_finish(int exit_status);
 
 /* Sends it to the process that has stopped, or else to the newest, and frees it. False if there is
  * none; otherwise an answer is sure to come. */
-bool debugger_send(cJSON *request);
+bool debugger_send(json_t *request);
 /* The next message for the user. NULL if one of `others` can be read, or the program has ended. */
-cJSON *debugger_receive(struct pollfd *others, unsigned count);
+json_t *debugger_receive(struct pollfd *others, unsigned count);
 /* Whether it has, and with what status. */
 bool debugger_has_ended(int *exit_status);
 void debugger_detach(void);

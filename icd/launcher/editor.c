@@ -14,36 +14,36 @@ enum { LARGEST_MESSAGE = 16 << 20 };
 static int from_editor, from_program[2];
 static FILE *to_editor;
 static struct inbox inbox;
-static cJSON *launch_request;
+static json_t *launch_request;
 static bool stops_on_entry;
 
-static void send_to_editor(cJSON *message)
+static void send_to_editor(json_t *message)
 {
     static unsigned number;
-    cJSON_AddNumberToObject(message, "seq", ++number);
-    char *text = allocated(cJSON_PrintUnformatted(message));
+    json_add_number(message, "seq", ++number);
+    char *text = allocated(json_dumps(message, JSON_ON_A_LINE));
     fprintf(to_editor, "Content-Length: %zu\r\n\r\n%s", strlen(text), text);
     fflush(to_editor);
-    cJSON_free(text);
-    cJSON_Delete(message);
+    free(text);
+    json_decref(message);
 }
 
 static void send_event(const char *name)
 {
-    cJSON *body;
+    json_t *body;
     send_to_editor(new_event(name, &body));
 }
 
-static void answer(const cJSON *request, const char *failure)
+static void answer(const json_t *request, const char *failure)
 {
-    cJSON *body, *response = new_response(request, &body);
+    json_t *body, *response = new_response(request, &body);
     if (failure)
         fail_response(response, failure);
     send_to_editor(response);
 }
 
 /* NULL unless a whole one has come. */
-static cJSON *take_request(void)
+static json_t *take_request(void)
 {
     const char *key = "Content-Length:", *end = inbox.size ? strstr(inbox.bytes, "\r\n\r\n") : NULL;
     if (!end)
@@ -56,47 +56,50 @@ static cJSON *take_request(void)
     return head + size <= inbox.size ? inbox_take(&inbox, head, size) : NULL;
 }
 
-static void tell_capabilities(const cJSON *request)
+static void tell_capabilities(const json_t *request)
 {
     static const char *const names[] = {
         "supportsConfigurationDoneRequest", "supportsConditionalBreakpoints",
         "supportsEvaluateForHovers", "supportsStepBack", "supportsCompletionsRequest"};
-    cJSON *body, *response = new_response(request, &body);
+    json_t *body, *response = new_response(request, &body);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        cJSON_AddTrueToObject(body, names[i]);
+        json_add_flag(body, names[i], true);
     send_to_editor(response);
 }
 
-static char **add_words(char **end, const cJSON *list)
+static char **add_words(char **end, const json_t *list)
 {
-    for (const cJSON *word = list ? list->child : NULL; word; word = word->next)
-        *end++ = cJSON_IsString(word) ? word->valuestring : allocated(cJSON_PrintUnformatted(word));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *word = json_array_get(list, i);
+        *end++ = (char *)json_string_value(word) ?: allocated(json_dumps(word, JSON_ON_A_LINE));
+    }
     return end;
 }
 
-static char **command_of(const cJSON *arguments)
+static char **command_of(const json_t *arguments)
 {
-    const cJSON *options = cJSON_GetObjectItem(arguments, "options"),
-                *rest = cJSON_GetObjectItem(arguments, "args"), *variable;
-    char **words = allocated(
-        calloc(cJSON_GetArraySize(options) + cJSON_GetArraySize(rest) + 3, sizeof(char *)));
+    const json_t *options = json_object_get(arguments, "options"),
+                 *rest = json_object_get(arguments, "args"), *value;
+    char **words =
+        allocated(calloc(json_array_size(options) + json_array_size(rest) + 3, sizeof(char *)));
     words[0] = "heddle";
     char **end = add_words(words + 1, options);
     if (*text_in(arguments, "program"))
         *end++ = (char *)text_in(arguments, "program");
     add_words(end, rest);
-    cJSON_ArrayForEach (variable, cJSON_GetObjectItem(arguments, "env"))
-        if (variable->string && cJSON_IsString(variable))
-            setenv(variable->string, variable->valuestring, 1);
+    const char *name;
+    json_object_foreach (json_object_get(arguments, "env"), name, value)
+        if (json_is_string(value))
+            setenv(name, json_string_value(value), 1);
     if (*text_in(arguments, "cwd") && chdir(text_in(arguments, "cwd")))
         quit(EXIT_USAGE, "cannot enter %s: %s", text_in(arguments, "cwd"), strerror(errno));
-    stops_on_entry = cJSON_IsTrue(cJSON_GetObjectItem(arguments, "stopOnEntry"));
+    stops_on_entry = json_is_true(json_object_get(arguments, "stopOnEntry"));
     return words;
 }
 
 void editor_refuse_launch(const char *reason)
 {
-    cJSON *request = launch_request;
+    json_t *request = launch_request;
     launch_request = NULL;
     if (request)
         answer(request, reason);
@@ -107,17 +110,17 @@ char **editor_await_launch(void)
     from_editor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     to_editor = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
     while (to_editor) {
-        cJSON *request = take_request();
+        json_t *request = take_request();
         const char *command = text_in(request, "command");
         if (!strcmp(command, "launch"))
-            return command_of(cJSON_GetObjectItem(launch_request = request, "arguments"));
+            return command_of(json_object_get(launch_request = request, "arguments"));
         if (!strcmp(command, "initialize"))
             tell_capabilities(request);
         else if (request)
             answer(request, strcmp(command, "disconnect") ? "send 'launch' first" : NULL);
         if (request ? !strcmp(command, "disconnect") : !inbox_fill(&inbox, from_editor))
             exit(EXIT_SUCCESS);
-        cJSON_Delete(request);
+        json_decref(request);
     }
     quit(EXIT_USAGE, "--debug=dap needs the standard streams");
 }
@@ -147,7 +150,7 @@ static void pass_output(void)
         if (count <= 0)
             continue;
         text[count] = '\0';
-        cJSON *body, *event = new_event("output", &body);
+        json_t *body, *event = new_event("output", &body);
         json_add_text(body, "category", i ? "stderr" : "stdout");
         json_add_text(body, "output", text);
         send_to_editor(event);
@@ -155,32 +158,32 @@ static void pass_output(void)
 }
 
 /* Returns whether the editor has gone. */
-static bool pass_request(cJSON *request)
+static bool pass_request(json_t *request)
 {
     const char *command = text_in(request, "command");
     bool leaves = !strcmp(command, "disconnect");
     if (stops_on_entry && !strcmp(command, "configurationDone")) {
         answer(request, NULL);
-        cJSON_ReplaceItemInObject(request, "command", cJSON_CreateString("stepIn"));
-        cJSON_DeleteItemFromObject(request, "seq");
+        json_add_text(request, "command", "stepIn");
+        json_object_del(request, "seq");
         debugger_send(request);
         return false;
     }
     if (leaves || !strcmp(command, "setExceptionBreakpoints"))
         answer(request, NULL);
-    else if (!debugger_send(cJSON_Duplicate(request, true)))
+    else if (!debugger_send(json_deep_copy(request)))
         answer(request, "no process has launched a kernel");
-    cJSON_Delete(request);
+    json_decref(request);
     return leaves;
 }
 
-static void pass_message(cJSON *message)
+static void pass_message(json_t *message)
 {
-    if (!cJSON_HasObjectItem(message, "is_first")) {
+    if (!json_object_get(message, "is_first")) {
         send_to_editor(message);
         return;
     }
-    cJSON_Delete(message);
+    json_decref(message);
     send_event("initialized");
 }
 
@@ -192,7 +195,7 @@ void editor_serve(void)
         struct pollfd others[] = {{has_left ? -1 : from_editor, POLLIN, 0},
                                   {from_program[0], POLLIN, 0},
                                   {from_program[1], POLLIN, 0}};
-        cJSON *message = take_request();
+        json_t *message = take_request();
         bool leaves = message && pass_request(message);
         if (!message && (message = debugger_receive(others, COUNT_OF(others)))) {
             pass_output();
@@ -207,13 +210,13 @@ void editor_serve(void)
     if (has_left)
         return;
     pass_output();
-    for (cJSON *message; (message = debugger_receive(NULL, 0));)
+    for (json_t *message; (message = debugger_receive(NULL, 0));)
         pass_message(message);
-    cJSON *body, *event = new_event("exited", &body);
-    cJSON_AddNumberToObject(body, "exitCode", status);
+    json_t *body, *event = new_event("exited", &body);
+    json_add_number(body, "exitCode", status);
     send_to_editor(event);
     send_event("terminated");
-    for (cJSON *request;
+    for (json_t *request;
          (request = take_request()) ? !pass_request(request) : inbox_fill(&inbox, from_editor);)
         continue;
 }

@@ -7,7 +7,8 @@
 
 static const struct option_row own_rows[OWN_FLAG_COUNT] = {
     [FLAG_GLOBAL] = {OPTION_TEXT, .flag = "global", .placeholder = "X[,Y[,Z]]",
-                     .help = "The number of work-items.", .initial = "1"},
+                     .help = "The number of work-items.", .initial = "1",
+                     .heading = "RUN A KERNEL FILE"},
     [FLAG_LOCAL] = {OPTION_TEXT, .flag = "local", .placeholder = "X[,Y[,Z]]",
                     .help = "The size of a work-group. Without it, the device chooses."},
     [FLAG_OFFSET] = {OPTION_TEXT, .flag = "offset", .placeholder = "X[,Y[,Z]]",
@@ -17,7 +18,8 @@ static const struct option_row own_rows[OWN_FLAG_COUNT] = {
     [FLAG_BUILD_OPTIONS] = {OPTION_TEXT, .flag = "build-options",
                             .help = "Options for the compiler, such as '-cl-std=CL3.0 -DN=4'."},
     [FLAG_QUIET] = {OPTION_SWITCH, .flag = "quiet", .help = "Do not print the buffers."},
-    [FLAG_HELP] = {OPTION_SWITCH, .flag = "help", .help = "Print a summary of the options."},
+    [FLAG_HELP] = {OPTION_SWITCH, .flag = "help", .help = "Print a summary of the options.",
+                   .heading = "ASK ABOUT HEDDLE"},
     [FLAG_VERSION] = {OPTION_SWITCH, .flag = "version", .help = "Print the version."},
     [FLAG_PRINT_CORE] = {OPTION_SWITCH, .flag = "print-core",
                          .help = "Print the modelled core, as a file that --core reads."},
@@ -112,12 +114,8 @@ static void print_flag(const struct style *style, const struct option_row *row)
 static void print_sections(const struct style *style)
 {
     for (size_t i = 0; i < flag_count(); i++) {
-        if (i == 0)
-            style->heading("OPTIONS FOR THE DEVICE");
-        if (i == option_count)
-            style->heading("OPTIONS FOR A KERNEL FILE");
-        if (i == option_count + FLAG_HELP)
-            style->heading("OTHER OPTIONS");
+        if (flag_row(i)->heading)
+            style->heading(flag_row(i)->heading);
         print_flag(style, flag_row(i));
     }
     style->heading("KERNEL ARGUMENTS");

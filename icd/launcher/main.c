@@ -143,15 +143,29 @@ static void read_command(struct command *command, int count, char **words)
     free(table);
 }
 
-/* It lies beside the launcher. */
-static char *driver_path(void)
+static char *beside_launcher(const char *name)
 {
     char *self = realpath("/proc/self/exe", NULL);
     if (!self)
         quit(EXIT_CANNOT_RUN, "cannot find the launcher's own folder: %s", strerror(errno));
-    char *driver = joined(dirname(self), '/', "libheddle.so");
+    char *path = joined(dirname(self), '/', name);
     free(self);
-    return driver;
+    return path;
+}
+
+static char *driver_path(void)
+{
+    return beside_launcher("libheddle.so");
+}
+
+static void offer_pytest_plug_in(void)
+{
+    char *folder = beside_launcher("python");
+    const char *before = getenv("PYTHONPATH");
+    char *both = before && *before ? joined(before, ':', folder) : NULL;
+    set_variable("PYTHONPATH", both ?: folder);
+    free(both);
+    free(folder);
 }
 
 static void generate(const char *kind)
@@ -192,6 +206,7 @@ static void make_heddle_the_only_platform(void)
     /* DPC++ lists only Intel's OpenCL devices unless it is told otherwise. */
     if (!getenv("SYCL_DEVICE_ALLOWLIST"))
         set_variable("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl");
+    offer_pytest_plug_in();
     free(driver);
 }
 

@@ -53,16 +53,16 @@ void prompt_finish(void)
 }
 
 /* Prints what comes until the answer does, or until a stop if `number` is 0. NULL if none does. */
-static cJSON *await(unsigned number)
+static json_t *await(unsigned number)
 {
-    for (cJSON *message; (number || !is_stopped) && (message = debugger_receive(NULL, 0));
-         cJSON_Delete(message)) {
+    for (json_t *message; (number || !is_stopped) && (message = debugger_receive(NULL, 0));
+         json_decref(message)) {
         const char *event = text_in(message, "event");
         if (number && count_in(message, "request_seq") == number)
             return message;
         if (*event)
             is_stopped = !strcmp(event, "stopped");
-        fputs(text_in(cJSON_GetObjectItem(message, "body"), "text"), out);
+        fputs(text_in(json_object_get(message, "body"), "text"), out);
         fflush(out);
         if (!is_stopped)
             number = 0;
@@ -70,12 +70,11 @@ static cJSON *await(unsigned number)
     return NULL;
 }
 
-static cJSON *ask(const char *command, const char *key, const char *text)
+static json_t *ask(const char *command, const char *key, const char *text)
 {
     static unsigned number;
-    cJSON *request = cJSON_CreateObject(),
-          *arguments = cJSON_AddObjectToObject(request, "arguments");
-    cJSON_AddNumberToObject(request, "seq", ++number);
+    json_t *request = json_object(), *arguments = json_add_object(request, "arguments");
+    json_add_number(request, "seq", ++number);
     json_add_text(request, "command", command);
     json_add_text(arguments, key, text);
     json_add_text(arguments, "context", "repl");
@@ -87,16 +86,16 @@ static cJSON *ask(const char *command, const char *key, const char *text)
 
 static char *next_completion(const char *start, int count_so_far)
 {
-    static cJSON *response, *next;
+    static json_t *response;
+    static size_t next;
     if (!count_so_far) {
-        cJSON_Delete(response);
+        json_decref(response);
         response = ask("completions", "text", rl_line_buffer);
-        cJSON *targets = cJSON_GetObjectItem(cJSON_GetObjectItem(response, "body"), "targets");
-        next = targets ? targets->child : NULL;
+        next = 0;
     }
-    while (next) {
-        const char *word = text_in(next, "label");
-        next = next->next;
+    const json_t *targets = json_object_get(json_object_get(response, "body"), "targets");
+    while (next < json_array_size(targets)) {
+        const char *word = text_in(json_array_get(targets, next++), "label");
         if (!strncmp(word, start, strlen(start)))
             return strdup(word);
     }
@@ -148,20 +147,20 @@ static void carry_out(char *line, bool is_echoed)
     if (is_echoed)
         fprintf(out, PROMPT "%s\n", line);
     const char *fault = NULL;
-    cJSON *response = NULL;
+    json_t *response = NULL;
     if (!strcmp(line, "quit") || !strcmp(line, "q") || !strcmp(line, "detach")) {
         (*line == 'q' ? debugger_quit : debugger_detach)();
         is_stopped = false;
     } else if (!strncmp(line, "source ", strlen("source "))) {
         fault = open_script(line + strlen("source "));
     } else if ((response = ask("evaluate", "expression", line))) {
-        fputs(text_in(cJSON_GetObjectItem(response, "body"), "result"), out);
+        fputs(text_in(json_object_get(response, "body"), "result"), out);
         fault = *text_in(response, "message") ? text_in(response, "message") : NULL;
     }
     if (fault)
         fprintf(out, "error: %s\n", fault);
     fflush(out);
-    cJSON_Delete(response);
+    json_decref(response);
 }
 
 void prompt_serve(void)

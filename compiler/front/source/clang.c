@@ -1,4 +1,5 @@
 /* OpenCL C to a unit, by clang. */
+#include "compiler/base/programs.h"
 #include "compiler/front/common/llvm.h"
 #include "compiler/front/source/source.h"
 #include "compiler/front/source/source_files.h"
@@ -7,9 +8,12 @@
 
 static void add_fixed_arguments(struct tool *clang)
 {
-    ADD_ARGUMENTS(clang, "clang-22", "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl",
-                  "-finclude-default-header", "-nostdsysteminc", "-cl-kernel-arg-info",
-                  "-emit-llvm-bc", "-o", "-", "-disable-free", "-ferror-limit", "50");
+    char *path = arena_array(clang->front->scratch, PATH_MAX, 1);
+    bool is_found = find_program(clang->front->job->resources, CLANG_PROGRAM, path);
+    ADD_ARGUMENTS(clang, is_found ? path : CLANG_PROGRAM, "-cc1", "-triple",
+                  "spir64-unknown-unknown", "-x", "cl", "-finclude-default-header",
+                  "-nostdsysteminc", "-cl-kernel-arg-info", "-emit-llvm-bc", "-o", "-",
+                  "-disable-free", "-ferror-limit", "50");
     ADD_ARGUMENTS(clang,
                   clang->front->job->keeps_variables ? "-debug-info-kind=standalone"
                                                      : "-debug-info-kind=line-tables-only",
@@ -115,7 +119,7 @@ static struct bytes run_clang(struct front *front, const struct program *program
 {
     const struct build_options *options = &program->options;
     const char *resources = front->job->resources;
-    struct tool clang = {.front = front, .package = "the package clang-22"};
+    struct tool clang = {.front = front, .package = "the package " CLANG_PROGRAM};
     add_fixed_arguments(&clang);
     if (with_table)
         ADD_ARGUMENTS(&clang, "-fdeclare-opencl-builtins");

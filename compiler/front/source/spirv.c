@@ -1,6 +1,6 @@
 /* SPIR-V to a unit, by the Khronos validator and translator. The translator turns most instructions
  * into calls of OpenCL C's built-ins; kernels/builtins/spirv.cl and this file have the others. */
-#include "compiler/base/spirv_tools.h"
+#include "compiler/base/programs.h"
 #include "compiler/base/spirv_words.h"
 #include "compiler/front/common/llvm.h"
 #include "compiler/front/common/mangling.h"

@@ -99,14 +99,15 @@ struct bytes read_memory_file(struct front *front, int file)
 static int pass_descriptors(struct front *front, posix_spawn_file_actions_t *actions, int output,
                             int messages)
 {
-    int error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    error = error ?: posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
+    int error = posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
     error = error ?: posix_spawn_file_actions_adddup2(actions, messages, STDERR_FILENO);
-    /* Duplicating a descriptor onto itself keeps it open in this child alone. */
+    /* Duplicating a descriptor there and back keeps it open in this child alone. */
     LIST_EACH (file, front->descriptors)
-        if (*file >= 0)
-            error = error ?: posix_spawn_file_actions_adddup2(actions, *file, *file);
-    return error;
+        if (*file >= 0 && !error)
+            error = posix_spawn_file_actions_adddup2(actions, *file, STDIN_FILENO)
+                        ?: posix_spawn_file_actions_adddup2(actions, STDIN_FILENO, *file);
+    return error
+               ?: posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 }
 
 /* The child gets none of the host's environment or signal settings. Returns an error number. */
@@ -225,7 +226,7 @@ static _Noreturn void fail_after_signal(struct tool *tool, struct child *child)
     if (strstr(child->log, "out of memory"))
         fail(front, BUILD_FAILED, "%s passed its limit of %d GiB", program, MEMORY_GIB);
     fail(front, BUILD_FAILED, "%s crashed on this program (%s)", program,
-         sigdescr_np(WTERMSIG(child->status)) ?: "unknown signal");
+         strsignal(WTERMSIG(child->status)));
 }
 
 struct bytes run_tool(struct tool *tool)

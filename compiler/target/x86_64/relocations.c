@@ -12,6 +12,29 @@ void write_stub(char *stub, const uintptr_t *slot)
     memcpy(operand, &distance, sizeof(distance));
 }
 
+/* The C compiler's conversions of halves, for processors that have none. */
+void half_to_float(void) __asm__("__extendhfsf2");
+void half_to_double(void) __asm__("__extendhfdf2");
+void float_to_half(void) __asm__("__truncsfhf2");
+void double_to_half(void) __asm__("__truncdfhf2");
+
+void *runtime_function(const char *name)
+{
+    static const struct {
+        const char *name;
+        void (*function)(void);
+    } conversions[] = {
+        {"__extendhfsf2", half_to_float},
+        {"__extendhfdf2", half_to_double},
+        {"__truncsfhf2", float_to_half},
+        {"__truncdfhf2", double_to_half},
+    };
+    for (size_t i = 0; i < sizeof(conversions) / sizeof(*conversions); i++)
+        if (strcmp(name, conversions[i].name) == 0)
+            return (void *)conversions[i].function;
+    return NULL;
+}
+
 const char *apply_relocation(const struct relocation *relocation)
 {
     uint32_t type = relocation->type;

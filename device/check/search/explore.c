@@ -63,7 +63,8 @@ static bool is_new(const struct exploration *own, const struct report *report)
     for (unsigned i = 0; i < own->usual_count; i++)
         if (own->usual_sites[i] == report->site)
             return false;
-    return (own->trusts_hangs || !is_hang(report)) && !report_site_is_known(report->site);
+    return (own->trusts_hangs || !is_hang(report)) &&
+           (!report_site_is_known(report->site) || report_is_awaited());
 }
 
 /* Where switches alone show a fault, stale reads would only mislead. */

@@ -99,6 +99,13 @@ static bool carry_out_atomic(const struct ir_op *op, const struct values *values
     return altered;
 }
 
+/* A volatile load acquires and a volatile store releases, on every processor. */
+KERNEL_MEMORY static void order_volatile(const struct ir_op *op)
+{
+    if (op->flags & IR_VOLATILE)
+        __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
 bool carry_out_access(const struct ir_op *op, const struct values *values, uint64_t lanes,
                       unsigned width)
 {
@@ -111,11 +118,13 @@ bool carry_out_access(const struct ir_op *op, const struct values *values, uint6
     for (unsigned i = 0; i < op->components; i++) {
         if (op->code == IR_LOAD) {
             load(pointers, i * bytes, bytes, lanes, values_of(values, op) + i * width);
+            order_volatile(op);
             continue;
         }
         const uint64_t *in = values_of(values, op->operands[1 + i]);
         if (op->flags & IR_VOLATILE && op->space != IR_PRIVATE)
             altered |= would_alter(pointers, i * bytes, bytes, lanes, in);
+        order_volatile(op);
         store(pointers, i * bytes, bytes, lanes, in);
     }
     return altered;

@@ -8,7 +8,8 @@
 #include <sleef.h>
 
 /* The loader picks the version for this processor. It does so before a sanitizer is ready. */
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) || defined(__clang__)
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) || defined(__clang__) || \
+    !defined(TARGET_CLONES)
 #define FOR_EACH_PROCESSOR
 #else
 #define FOR_EACH_PROCESSOR __attribute__((target_clones(TARGET_CLONES), flatten))

@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { IMAGE_LIMIT = 1 << 30 };
 enum area { AREA_CODE, AREA_CONSTANTS, AREA_DATA, AREA_COUNT, AREA_NONE = AREA_COUNT };
@@ -30,22 +31,6 @@ struct loader {
     size_t area_starts[AREA_COUNT + 1], stubs, slots;
 };
 
-/* The compiler runtime's conversions, which are linked into the driver and exported by nothing. */
-void half_to_float(void) __asm__("__extendhfsf2");
-void half_to_double(void) __asm__("__extendhfdf2");
-void float_to_half(void) __asm__("__truncsfhf2");
-void double_to_half(void) __asm__("__truncdfhf2");
-
-static const struct {
-    const char *name;
-    void (*function)(void);
-} conversions[] = {
-    {"__extendhfsf2", half_to_float},
-    {"__extendhfdf2", half_to_double},
-    {"__truncsfhf2", float_to_half},
-    {"__truncdfhf2", double_to_half},
-};
-
 /* Asked by name, so that a host's own functions of the same names are passed over. */
 static const char *const library_names[] = {"libsleef.so.3", LIBM_SO, LIBC_SO};
 static void *libraries[COUNT_OF(library_names)];
@@ -60,10 +45,7 @@ static void *find_outside(const char *name)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_libraries);
-    for (size_t i = 0; i < COUNT_OF(conversions); i++)
-        if (strcmp(name, conversions[i].name) == 0)
-            return (void *)conversions[i].function;
-    void *address = NULL;
+    void *address = runtime_function(name);
     for (size_t i = 0; !address && i < COUNT_OF(libraries); i++)
         address = libraries[i] ? dlsym(libraries[i], name) : NULL;
     return address;
@@ -113,7 +95,7 @@ static enum area area_of(const struct loader *loader, unsigned index)
     if (index == SHN_UNDEF || index >= loader->section_count)
         return AREA_NONE;
     const Elf64_Shdr *section = &loader->sections[index];
-    if (!(section->sh_flags & SHF_ALLOC) || section->sh_type == ELF_UNWIND_SECTION)
+    if (!(section->sh_flags & SHF_ALLOC) || section->sh_type >= SHT_LOPROC)
         return AREA_NONE;
     if (section->sh_flags & SHF_EXECINSTR)
         return AREA_CODE;
@@ -132,12 +114,12 @@ static const char *lay_out(struct loader *loader)
     size_t end = 0;
     loader->section_offsets = ARENA_NEW(loader->scratch, size_t, loader->section_count);
     for (enum area area = 0; area < AREA_COUNT; area++) {
-        loader->area_starts[area] = reserve(&end, 0, PAGE_BYTES);
+        loader->area_starts[area] = reserve(&end, 0, getpagesize());
         for (unsigned i = 0; i < loader->section_count; i++) {
             const Elf64_Shdr *section = &loader->sections[i];
             if (area_of(loader, i) != area)
                 continue;
-            if (section->sh_size > IMAGE_LIMIT || section->sh_addralign > PAGE_BYTES)
+            if (section->sh_size > IMAGE_LIMIT || section->sh_addralign > (size_t)getpagesize())
                 return "a section is too large or too strictly aligned";
             loader->section_offsets[i] = reserve(&end, section->sh_size, section->sh_addralign);
         }
@@ -146,7 +128,7 @@ static const char *lay_out(struct loader *loader)
         if (area == AREA_CONSTANTS)
             loader->slots = reserve(&end, loader->symbol_count * sizeof(void *), sizeof(void *));
     }
-    loader->area_starts[AREA_COUNT] = round_up(end, PAGE_BYTES);
+    loader->area_starts[AREA_COUNT] = round_up(end, getpagesize());
     return end > IMAGE_LIMIT ? "it is too large" : NULL;
 }
 
@@ -247,6 +229,7 @@ static const char *protect(struct loader *loader)
 {
     static const int rights[] = {[AREA_CODE] = PROT_READ | PROT_EXEC, [AREA_CONSTANTS] = PROT_READ};
     const size_t *starts = loader->area_starts;
+    __builtin___clear_cache(loader->object->memory, loader->object->memory + starts[AREA_CODE + 1]);
     for (size_t area = 0; area < COUNT_OF(rights); area++)
         if (mprotect(loader->object->memory + starts[area], starts[area + 1] - starts[area],
                      rights[area]) != 0)

@@ -1,7 +1,7 @@
 /* Finds, identifies and opens the compiler module, which lies beside the driver. */
 #include "icd/runtime/building/toolchain.h"
 
-#include "compiler/base/spirv_tools.h"
+#include "compiler/base/programs.h"
 #include "compiler/target/target.h"
 #include "device/host/workers.h"
 #include "icd/runtime/base/platform.h"
@@ -104,8 +104,8 @@ static void open_compiler(void)
     compiler = module ? dlsym(module, COMPILER_SYMBOL) : NULL;
     if (!compiler)
         snprintf(load_failure, sizeof(load_failure),
-                 "heddle: cannot load the compiler: %s\nIt needs LLVM 22. On Debian: "
-                 "apt install libllvm22 clang-22\n",
+                 "heddle: cannot load the compiler: %s\nIt needs LLVM " LLVM_VERSION ". On Debian: "
+                 "apt install libllvm" LLVM_VERSION " " CLANG_PROGRAM "\n",
                  dlerror());
 }
 

@@ -25,7 +25,7 @@ struct event_callback {
 
 static struct event_list ready = TAILQ_HEAD_INITIALIZER(ready);
 static struct event_list running = TAILQ_HEAD_INITIALIZER(running);
-static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t progress;
 static unsigned sleepers; /* on `progress`, until an event ends */
 static unsigned forks;
 static pthread_t forker; /* of the last */
@@ -324,6 +324,14 @@ static void run(struct event *event)
 bool schedule_has_ready(void)
 {
     return !TAILQ_EMPTY(&ready);
+}
+
+bool commands_are_under_way(void)
+{
+    pthread_mutex_lock(&schedule_lock);
+    bool is_busy = !TAILQ_EMPTY(&ready) || !TAILQ_EMPTY(&running);
+    pthread_mutex_unlock(&schedule_lock);
+    return is_busy;
 }
 
 void schedule_run_next(void)
@@ -660,13 +668,15 @@ static void resume_in_child(void)
         event->root->active--;
         unblock(event);
     }
-    progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    init_timed_condition(&progress);
     sleepers = 0;
-    runners_forget();
+    runners_reset();
     pthread_mutex_unlock(&schedule_lock);
 }
 
-__attribute__((constructor)) static void prepare_for_forks(void)
+__attribute__((constructor)) static void prepare_schedule(void)
 {
+    init_timed_condition(&progress);
+    runners_reset();
     pthread_atfork(lock, resume_in_parent, resume_in_child);
 }

@@ -129,3 +129,6 @@ bool event_resolve(struct event *event, cl_int status);
 /* Calls the function when the event reaches or passes a status. Fails when memory runs out. */
 bool event_add_callback(struct event *event, cl_int status, event_callback_function *function,
                         void *user_data);
+
+/* Whether any command of any queue runs, or is ready to. */
+bool commands_are_under_way(void);

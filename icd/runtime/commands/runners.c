@@ -112,7 +112,8 @@ void runners_summon(bool urgent)
     }
 }
 
-void runners_forget(void)
+void runners_reset(void)
 {
-    runners = (struct runners){.nap = PTHREAD_COND_INITIALIZER, .sleep = PTHREAD_COND_INITIALIZER};
+    runners = (struct runners){.sleep = PTHREAD_COND_INITIALIZER};
+    init_timed_condition(&runners.nap);
 }

@@ -14,7 +14,7 @@ bool runners_start(void);
 void runners_summon(bool urgent);
 
 /* In the child of a fork, which has none of the parent's threads. */
-void runners_forget(void);
+void runners_reset(void);
 
 /* What runners do, in event.c. Running a command lets go of the lock meanwhile. */
 bool schedule_has_ready(void);

@@ -8,7 +8,6 @@
 
 #include "compiler/base/spans.h"
 #include "compiler/ir/variant.h"
-#include "compiler/target/target.h"
 #include "device/options/host.h"
 #include "icd/runtime/base/platform.h"
 #include "icd/runtime/base/table_lock.h"
@@ -16,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
@@ -23,7 +23,7 @@ enum {
     SLACK_BYTES = 2 * VARIANT_PADDING,
 
     /* Buffers that start at one offset in their pages compete for the same cache sets. */
-    STAGGER_BYTES = 2 * PAGE_BYTES + 13 * MEMORY_ALIGNMENT,
+    STAGGER_BYTES = (8 << 10) + 13 * MEMORY_ALIGNMENT,
     STAGGER_COUNT = 16,
 
     /* A process may have 65,530 areas, and each of our mappings takes up to three. */
@@ -45,14 +45,14 @@ static size_t spare_count, spare_bytes;
 
 static size_t open_size(size_t size)
 {
-    return round_up(size + 2 * SLACK_BYTES + STAGGER_COUNT * STAGGER_BYTES, PAGE_BYTES);
+    return round_up(size + 2 * SLACK_BYTES + STAGGER_COUNT * STAGGER_BYTES, getpagesize());
 }
 
 static bool map_block(struct storage *storage)
 {
     static atomic_uint serial;
     size_t size = open_size(storage->size);
-    size_t page = storage->size >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : PAGE_BYTES;
+    size_t page = storage->size >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : getpagesize();
     size_t mapped_size = size + page + 2 * GUARD_BYTES;
     char *block = mmap(NULL, mapped_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)

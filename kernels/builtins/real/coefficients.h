@@ -1,4 +1,4 @@
-/* Coefficients, lowest power first. To change: ./fit.py | clang-format-22 */
+/* Coefficients, lowest power first. To change: ./fit.py | clang-format */
 #pragma once
 
 #include "kernels/builtins/real/real.h"

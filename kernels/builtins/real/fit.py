@@ -138,7 +138,7 @@ def show(tables: dict[str, list[float]], form: str) -> None:
 
 
 if __name__ == "__main__":
-    print("/* Coefficients, lowest power first. To change: ./fit.py | clang-format-22 */")
+    print("/* Coefficients, lowest power first. To change: ./fit.py | clang-format */")
     print('#pragma once\n\n#include "kernels/builtins/real/real.h"\n\n#if SINGLE')
     show(float_tables(), "{:.8e}f")
     print("#else")

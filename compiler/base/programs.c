@@ -1,5 +1,5 @@
-/* Finds the SPIR-V tools. */
-#include "compiler/base/spirv_tools.h"
+/* Finds the outside programs. */
+#include "compiler/base/programs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static bool is_in(const char *folder, size_t length, const char *program, char p
            access(path, X_OK) == 0;
 }
 
-static bool find_program(const char *resources, const char *program, char path[PATH_MAX])
+bool find_program(const char *resources, const char *program, char path[PATH_MAX])
 {
     if (is_in(resources, strlen(resources), program, path))
         return true;
@@ -28,6 +28,6 @@ static bool find_program(const char *resources, const char *program, char path[P
 
 bool find_spirv_tools(const char *resources, struct spirv_tools *tools)
 {
-    return find_program(resources, "llvm-spirv-19", tools->translator) &&
+    return find_program(resources, TRANSLATOR_PROGRAM, tools->translator) &&
            find_program(resources, "spirv-val", tools->validator);
 }
