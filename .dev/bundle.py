@@ -31,6 +31,16 @@ def packages_by_file(environment: Path) -> dict[Path, dict[str, Any]]:
     return {environment / name: record for record in records for name in record["files"]}
 
 
+def licence_texts(environment: Path, package: dict[str, Any]) -> list[Path]:
+    """A package keeps them among its own notes, or installs them."""
+    texts = [*Path(package["link"]["source"]).glob("info/licenses/**/*"),
+             *(environment / name for name in package["files"] if "share/licenses/" in name)]
+    if "GCC-exception" in package["license"]:  # which comes without the GPL that it amends
+        own = Path(sys.prefix)
+        texts += licence_texts(own, packages_by_file(own)[own / "bin/patchelf"])
+    return [text for text in texts if text.is_file()]
+
+
 class Bundle:
     """Libraries get names of their own, so that they never stand in for a host program's."""
 
@@ -45,9 +55,17 @@ class Bundle:
         source = source.resolve()
         environment = next(each for each in source.parents if (each / "conda-meta").is_dir())
         package = packages_by_file(environment)[source]
-        folder = self.licences / f"{package['name']}-{package['version']}"
-        if not folder.exists():
-            shutil.copytree(Path(package["link"]["source"], "info/licenses"), folder)
+        folder = self.licences / f"{package['name']}-{package['version']}-{package['build']}"
+        if folder.exists():
+            return
+        if not (texts := licence_texts(environment, package)):
+            sys.exit(f"{package['name']} has no licence to go with it")
+        folder.mkdir(parents=True)
+        for number, text in enumerate(texts, 1):
+            shutil.copy(text, folder / f"{number}-{text.name}")
+        (folder / "README").write_text(
+            f"From conda-forge's package {folder.name}, under {package['license']}.\n"
+            "Its recipe names the source. Only library names and search paths are changed.\n")
 
     def take_libraries(self, original: Path, copy: Path, search_path: str) -> None:
         found = dict(re.findall(r"(\S+) => (.+) \(0x", run("ldd", original)))

@@ -15,9 +15,11 @@ struct solitude {
 static inline bool solitude_enter(struct solitude *solitude, uint64_t patience)
 {
     pthread_mutex_lock(&solitude->turn);
-    uint64_t deadline = clock_now() + patience;
-    struct timespec until = {deadline / SECONDS, deadline % SECONDS};
-    if (!pthread_rwlock_clockwrlock(&solitude->commands, CLOCK_MONOTONIC, &until))
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    uint64_t deadline = until.tv_sec * SECONDS + until.tv_nsec + patience;
+    until = (struct timespec){deadline / SECONDS, deadline % SECONDS};
+    if (!pthread_rwlock_timedwrlock(&solitude->commands, &until))
         return true;
     pthread_mutex_unlock(&solitude->turn);
     return false;

@@ -63,11 +63,14 @@ static void close_user_event(struct known_event *known, struct event *setter, cl
     event_adopt(setter, known->event, NULL, 0, NULL);
 }
 
-static void fail_if_open(const void *node, VISIT visit, void *setter)
+static _Thread_local struct event *rescuer; /* glibc 2.28 cannot pass it through a walk */
+
+static void fail_if_open(const void *node, VISIT visit, int depth)
 {
+    (void)depth;
     struct known_event *known = *(struct known_event *const *)node;
     if ((visit == postorder || visit == leaf) && known->is_open)
-        close_user_event(known, setter, CL_OUT_OF_RESOURCES);
+        close_user_event(known, rescuer, CL_OUT_OF_RESOURCES);
 }
 
 static cl_int run_rescue(struct command *command)
@@ -80,7 +83,8 @@ static cl_int run_rescue(struct command *command)
                    "is left to call set_user_event_status()",
         .occasion = family->owner->request.occasion});
     pthread_mutex_lock(&family->lock);
-    twalk_r(family->events, fail_if_open, command->event);
+    rescuer = command->event;
+    twalk(family->events, fail_if_open);
     pthread_mutex_unlock(&family->lock);
     return CL_OUT_OF_RESOURCES;
 }
