@@ -98,6 +98,15 @@ class Bundle:
                     self.take(header, self.tools / header.relative_to(prefix))
 
 
+def rename_json_functions(private: Path, scratch: Path) -> None:
+    """Their names are so common that a host's own functions would replace them."""
+    library, = private.glob("tools/lib/*jansson*")
+    names = re.findall(r" (json_\w+)", run("nm", "--dynamic", "--defined-only", library))
+    scratch.write_text("".join(f"{name} heddle_{name}\n" for name in names))
+    run("patchelf", "--rename-dynamic-symbols", scratch, library, private / "heddle",
+        private / "libheddle.so")
+
+
 def fill(tree: Path, build: Path) -> None:
     run("cmake", "--install", build, "--strip", "--component", "Unspecified", "--prefix", tree)
     shutil.rmtree(tree / "etc")  # it names the tree's present place
@@ -106,6 +115,7 @@ def fill(tree: Path, build: Path) -> None:
         bundle.take_libraries(own, bundle.tools.parent / own.name, "$ORIGIN/tools/lib")
     for link in filter(Path.is_symlink, built.iterdir()):
         bundle.take_program(link)
+    rename_json_functions(bundle.tools.parent, tree.parent / "names")
 
 
 def pack(archive: Path, folder: Path, *names: str) -> None:

@@ -2,6 +2,7 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 # Debian's own Python is the one that has Debian's PyOpenCL.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+set(TARGET_PYTHON ${PYTHON} CACHE FILEPATH "The Python that loads the driver, in a cross build")
 
 # Heddle is each test's only platform. Tests do not run under the launcher, since many make reports
 # on purpose.
@@ -55,7 +56,7 @@ add_library(fuzz_harnesses OBJECT ${fuzz_harnesses})
 file(GLOB python_tests CONFIGURE_DEPENDS python/*_test.py)
 foreach(source ${python_tests})
     cmake_path(GET source STEM name)
-    heddle_test(python/${name} ${PYTHON} -m unittest conformance.python.${name})
+    heddle_test(python/${name} ${TARGET_PYTHON} -m unittest conformance.python.${name})
 endforeach()
 
 add_executable(kernel_server harness/kernel_server.c)

@@ -92,10 +92,15 @@ static LLVMValueRef update(struct emitter *e, const struct atomic *atomic, LLVMV
     }
     if (atomic->what == IR_ATOMIC_LOAD)
         return load_atomically(e, atomic->type, address);
-    if (atomic->what == IR_ATOMIC_COMPARE_EXCHANGE)
-        return compare_exchange(e, address, expected, value);
-    return LLVMBuildAtomicRMW(e->builder, locked_operation(atomic), address, value,
-                              LLVMAtomicOrderingSequentiallyConsistent, false);
+    LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
+    LLVMValueRef old = atomic->what == IR_ATOMIC_COMPARE_EXCHANGE
+                           ? compare_exchange(e, address, expected, value)
+                           : LLVMBuildAtomicRMW(e->builder, locked_operation(atomic), address,
+                                                value, order, false);
+    /* Programs for OpenCL 1.x follow an atomic with a volatile load, as in Dekker's lock. */
+    if (!e->target->updates_fence && IR_ATOMIC_ORDER(atomic->op->immediate) == IR_NO_ORDER)
+        LLVMBuildFence(e->builder, order, false, "");
+    return old;
 }
 
 static void update_lane(struct emitter *e, LLVMValueRef lane, const void *context)
@@ -233,13 +238,16 @@ void emit_atomic(struct emitter *e, const struct ir_op *op)
     define_vector(e, op, old);
 }
 
-/* Atomics and volatile accesses acquire and release by themselves, so the processor hears only of a
- * fence that is sequentially consistent. Any keeps LLVM from moving, merging or dropping accesses.
+/* Any fence keeps LLVM from moving, merging or dropping accesses. One that other threads can tell
+ * is for the processor too; where that keeps order, only a sequential one becomes an instruction.
  */
 void emit_fence(struct emitter *e, const struct ir_op *op)
 {
     unsigned scope = IR_ATOMIC_SCOPE(op->immediate), order = IR_ATOMIC_ORDER(op->immediate);
-    bool other_threads = (scope == IR_SCOPE_DEVICE || scope == IR_SCOPE_ALL) &&
-                         (order == IR_NO_ORDER || order == IR_SEQUENTIAL);
-    LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, !other_threads, "");
+    bool other_threads = (scope == IR_SCOPE_DEVICE || scope == IR_SCOPE_ALL) && order != IR_RELAXED;
+    bool is_sequential = !other_threads || order == IR_NO_ORDER || order == IR_SEQUENTIAL;
+    LLVMBuildFence(e->builder,
+                   is_sequential ? LLVMAtomicOrderingSequentiallyConsistent
+                                 : LLVMAtomicOrderingAcquireRelease,
+                   !other_threads, "");
 }

@@ -24,6 +24,7 @@ struct target {
     bool converts_longs; /* vectors of 64-bit integers, to and from doubles */
     bool has_slow_roots; /* a square root takes longer than to refine an estimate of it */
     bool fuses;          /* the mad op rounds once */
+    bool updates_fence;  /* nothing passes an atomic update, in either direction */
     bool keeps_order;    /* others see accesses in order, except that a load may pass a store */
 };
 

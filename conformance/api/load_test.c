@@ -2,6 +2,7 @@
  * threads going for that long, and compiles that many programs. */
 #include "conformance/api/counter.h"
 
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -23,7 +24,10 @@ static atomic_int shared_launches;
 static void count_callback(cl_event event, cl_int status, void *unused)
 {
     (void)unused;
-    failures += status != CL_COMPLETE || clReleaseEvent(event) != CL_SUCCESS;
+    if (status != CL_COMPLETE || clReleaseEvent(event) != CL_SUCCESS) {
+        print_error("a callback had the status %d: %s\n", status, last_message);
+        failures++;
+    }
     callbacks_due--;
 }
 
@@ -59,6 +63,8 @@ static bool run_round(bool own_context)
         shared_launches++;
     }
     bool right = !error && counter_is(&counter, COUNTER_ITEMS, LAUNCHES);
+    if (!right)
+        print_error("a round failed with error %d: %s\n", error, last_message);
     counter_close(&counter);
     if (own_context)
         clReleaseContext(within);
@@ -75,7 +81,7 @@ static void *work(void *index)
     return NULL;
 }
 
-TEST(sixteen_threads_share_contexts_and_queues)
+TEST(many_threads_share_contexts_and_queues)
 {
     assert_success(counter_open(&shared, context));
     pthread_t threads[THREADS];
@@ -133,13 +139,19 @@ static void build_and_launch(long count, bool misses_cache)
     }
 }
 
-/* In pages, so that code, stacks and buffers count. */
+/* In blocks of 4 KB, so that code, stacks and buffers count. An emulator leaves its own out of this
+ * file. */
 static long address_space(void)
 {
-    char line[128] = "";
-    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    assert_true(file >= 0 && read(file, line, sizeof(line) - 1) > 0 && close(file) == 0);
-    return strtol(line, NULL, 10);
+    FILE *maps = fopen("/proc/self/maps", "re");
+    assert_non_null(maps);
+    unsigned long bytes = 0;
+    for (char line[PATH_MAX + 128], *dash; fgets(line, sizeof(line), maps);) {
+        unsigned long start = strtoul(line, &dash, 16);
+        bytes += strtoul(dash + 1, NULL, 16) - start;
+    }
+    fclose(maps);
+    return (long)(bytes >> 12);
 }
 
 static void assert_builds_stay_flat(long count, bool miss_cache)
@@ -199,7 +211,7 @@ int main(int count, char **arguments)
         build_count = strtol(arguments[2], NULL, 10);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_launch_of_2_to_the_30_takes_no_more_memory_than_a_small_one),
-        cmocka_unit_test(sixteen_threads_share_contexts_and_queues),
+        cmocka_unit_test(many_threads_share_contexts_and_queues),
         cmocka_unit_test(a_million_launches_leave_memory_flat),
         cmocka_unit_test(builds_leave_memory_and_descriptors_flat),
     };

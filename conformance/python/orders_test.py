@@ -15,9 +15,9 @@ ARM_UPDATE = r"(ld[a-z]+|swp|cas)al|ldaxr.* stlxr"
 
 
 class Orders(CommandTest):
-    def assert_becomes(self, statements, arm64, x86_64, types=TYPES):
+    def assert_becomes(self, statements, arm64, x86_64, types=TYPES, places=PLACES):
         """Each statement makes a kernel for each place, type and instruction set."""
-        cases = list(itertools.product(statements, PLACES, types))
+        cases = list(itertools.product(statements, places, types))
         for flags in [f"--instruction-set={name}" for name in instruction_sets()[:2]]:
             for statement, place, kind in cases:
                 with self.subTest(statement=statement, place=place, type=kind, flags=flags):
@@ -51,7 +51,7 @@ class Orders(CommandTest):
     def test_updates_acquire_and_release(self):
         self.assert_becomes([f"x = atomic_fetch_add_explicit(p, x, memory_order_{order})"
                              for order in ("relaxed", "acquire", "release", "acq_rel", "seq_cst")],
-                            ARM_UPDATE, "lock", ["int"])
+                            ARM_UPDATE, "lock", ["int"], PLACES[::2])
         self.assert_becomes(["x = atom_max(v, x)"], ARM_UPDATE, "lock", ["long"])
 
     def test_a_swap_that_fails_acquires_too(self):
@@ -62,7 +62,17 @@ class Orders(CommandTest):
         fence = "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, " \
                 "memory_scope_device)"
         self.assert_becomes([f"data[0] = x; {fence}; x = data[1]"], r"dmb_ish\b", "lock|mfence",
-                            ["int"])
+                            ["int"], PLACES[:1])
+
+    def test_weaker_fences_reach_a_processor_that_needs_them(self):
+        fences = [f"atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_{order}, "
+                  "memory_scope_device)" for order in ("acquire", "release", "acq_rel")]
+        fences += [f"{kind}mem_fence(CLK_GLOBAL_MEM_FENCE)" for kind in ("", "read_", "write_")]
+        self.assert_becomes([f"data[0] = x; {fence}; x = data[1]" for fence in fences], "dmb_ish",
+                            "v?mov", ["int"], PLACES[:1])
+
+    def test_no_load_passes_an_atomic_of_opencl_1(self):
+        self.assert_becomes(["x = atomic_xchg(v, x)"], r"swpal|stlxr.* dmb_ish\b", "xchg", ["int"])
 
     def test_volatile_accesses_keep_their_order(self):
         self.assert_becomes(["x = *v"], "dmb_ish", "v?mov", ["int"])

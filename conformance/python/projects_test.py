@@ -69,6 +69,18 @@ class Projects(CommandTest):
                                   "test_child", "test_expected_to_fail", "test_fixture"], run.stdout)
         self.assertEqual(run.stdout.count("\nheddle: data race"), 6, run.stdout)
 
+    def test_pytest_after_an_earlier_user_of_opencl_and_a_forked_child(self):
+        self.write("test_it.py", SUITE)
+        self.write("early.py", "import pyopencl; pyopencl.get_platforms()[0].get_devices()")
+        self.write("conftest.py", """
+            import atexit, os
+            if not os.fork():
+                atexit._run_exitfuncs()
+                os._exit(0)
+            os.wait()""")
+        run = self.heddle("--check", sys.executable, "-m", "pytest", "-p", "early", "-k", "racy")
+        self.assertIn("FAILED test_it.py::test_racy", run.stdout)
+
     def test_pytest_passes_clean_tests_and_keeps_the_path(self):
         self.write("test_it.py", SUITE)
         run = self.heddle("--check", sys.executable, "-m", "pytest", "-k", "clean")

@@ -14,7 +14,7 @@ enum { READ_BYTES = 1 << 14 };
 
 bool send_message(int link, json_t *message)
 {
-    char *text = json_dumps(message, JSON_ON_A_LINE);
+    char *text = json_print(message, JSON_ON_A_LINE);
     size_t size = text ? strlen(text) + 1 : 0, done = 0;
     if (text)
         text[size - 1] = '\n';

@@ -14,7 +14,7 @@ extern const char profile_page[];
 static bool write_run(FILE *out, const char *title, json_t *profile)
 {
     json_add_text(profile, "title", title);
-    char *text = json_dumps(profile, JSON_ON_A_LINE);
+    char *text = json_print(profile, JSON_ON_A_LINE);
     fputs("<script type=\"application/json\">", out);
     for (const char *next = text; next && *next; next++)
         *next == '<' ? fputs("\\u003c", out) : fputc(*next, out);

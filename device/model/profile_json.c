@@ -107,7 +107,7 @@ bool profile_write_json(FILE *out, const struct description *model,
                         const struct kernel_profile *kernels)
 {
     json_t *profile = profile_as_json(model, kernels);
-    char *text = json_dumps(profile, JSON_ON_LINES);
+    char *text = json_print(profile, JSON_ON_LINES);
     bool is_written = text && fprintf(out, "%s\n", text) > 0;
     free(text);
     json_decref(profile);

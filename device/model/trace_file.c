@@ -141,7 +141,7 @@ static void add_text(const char *text)
 
 void trace_file_add(json_t *event)
 {
-    char *text = json_dumps(event, JSON_ON_A_LINE);
+    char *text = json_print(event, JSON_ON_A_LINE);
     if (text && !store->is_full)
         add_text(text);
     free(text);

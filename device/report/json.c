@@ -69,9 +69,23 @@ json_t *json_append_object(json_t *array)
     return json_array_append_new(array, added) ? NULL : added;
 }
 
+char *json_print(const json_t *value, size_t flags)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *buffer = open_memstream(&text, &size);
+    if (!buffer)
+        return NULL;
+    bool is_whole = json_dumpf(value, buffer, flags) == 0;
+    if (fclose(buffer) == 0 && is_whole)
+        return text;
+    free(text);
+    return NULL;
+}
+
 void json_write_line(FILE *out, json_t *value)
 {
-    char *text = json_dumps(value, JSON_ON_A_LINE);
+    char *text = json_print(value, JSON_ON_A_LINE);
     if (text)
         fprintf(out, "%s\n", text);
     free(text);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* For json_dumps. */
+/* For json_print. */
 #define JSON_ON_A_LINE (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 #define JSON_ON_LINES (JSON_INDENT(2) | JSON_REAL_PRECISION(15))
 
@@ -21,6 +21,8 @@ json_t *json_add_object(json_t *object, const char *key);
 json_t *json_add_array(json_t *object, const char *key);
 json_t *json_append_object(json_t *array);
 
+/* Gives text from malloc, or NULL. That of json_dumps would be from a host's own allocator. */
+char *json_print(const json_t *value, size_t flags);
 /* Writes it on one line, and frees it. */
 void json_write_line(FILE *out, json_t *value);
 /* The rest of a file, or `if_empty`, which may be NULL. NULL if that is not JSON. */

@@ -73,6 +73,8 @@ void report_divert(struct report_taker *taker);
 bool report_site_is_known(uint64_t site);
 /* Whether --next-error waits for one, even at such a site. */
 bool report_is_awaited(void);
+/* Sets that option, even if the others have been read. The path must last. */
+void report_await_in(const char *path);
 
 /* Writes a line that closes the log: this text, or the JSON, which it frees. */
 struct json_t;

@@ -34,9 +34,17 @@ static struct log {
 
 static const struct options *options;
 
+static const char *_Atomic next_error;
+
+void report_await_in(const char *path)
+{
+    next_error = path;
+}
+
 void report_log_open(const struct options *wanted)
 {
     options = wanted;
+    next_error = wanted->next_error;
 }
 
 /* One write to a file that is open for appending keeps the reports of several processes apart. */
@@ -111,14 +119,14 @@ static void publish(struct report *report)
 
 bool report_is_awaited(void)
 {
-    return options->next_error && access(options->next_error, F_OK);
+    return next_error && access(next_error, F_OK);
 }
 
 static void write_next_error(struct report *report)
 {
     size_t size = 0;
     char *text = written(write_report, report, false, &size);
-    append_to(options->next_error, text ?: "", text ? size : 0);
+    append_to(next_error, text ?: "", text ? size : 0);
     free(text);
 }
 
@@ -189,7 +197,7 @@ static void write_line(FILE *out, void *text, bool coloured)
 
 void report_closing_line(const char *text, json_t *json)
 {
-    char *printed = options->log_format == LOG_JSON ? json_dumps(json, JSON_ON_A_LINE) : NULL;
+    char *printed = options->log_format == LOG_JSON ? json_print(json, JSON_ON_A_LINE) : NULL;
     put(write_line, printed ?: (void *)text);
     free(printed);
     json_decref(json);

@@ -1,4 +1,5 @@
 /* How the loader and the application find the entry points. */
+#include "device/report/report.h"
 #include "icd/api/absent.h"
 #include "icd/api/call.h"
 #include "icd/api/extension_functions.h"
@@ -39,6 +40,12 @@ ICD_EXPORT void *clGetExtensionFunctionAddress(const char *name)
 ICD_EXPORT int heddle_is_busy(void)
 {
     return commands_are_under_way();
+}
+
+/* For the same, if the driver was loaded first. */
+ICD_EXPORT void heddle_set_next_error(const char *path)
+{
+    report_await_in(strdup(path));
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)

@@ -21,7 +21,7 @@ static void send_to_editor(json_t *message)
 {
     static unsigned number;
     json_add_number(message, "seq", ++number);
-    char *text = allocated(json_dumps(message, JSON_ON_A_LINE));
+    char *text = allocated(json_print(message, JSON_ON_A_LINE));
     fprintf(to_editor, "Content-Length: %zu\r\n\r\n%s", strlen(text), text);
     fflush(to_editor);
     free(text);
@@ -71,7 +71,7 @@ static char **add_words(char **end, const json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *word = json_array_get(list, i);
-        *end++ = (char *)json_string_value(word) ?: allocated(json_dumps(word, JSON_ON_A_LINE));
+        *end++ = (char *)json_string_value(word) ?: allocated(json_print(word, JSON_ON_A_LINE));
     }
     return end;
 }

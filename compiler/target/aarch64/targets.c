@@ -11,8 +11,9 @@
 
 const struct target *target_for(unsigned instruction_set)
 {
-    static const struct target targets[] = {{NULL, NEON_TRAITS}, {"generic", NEON_TRAITS}};
-    return &targets[instruction_set];
+    static const struct target host = {NULL, NEON_TRAITS, .updates_fence = true},
+                               oldest = {"generic", NEON_TRAITS};
+    return !instruction_set && getauxval(AT_HWCAP) & HWCAP_ATOMICS ? &host : &oldest;
 }
 
 void identify_processor(unsigned facts[PROCESSOR_FACTS])

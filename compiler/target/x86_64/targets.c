@@ -10,11 +10,12 @@ static struct target targets[] = {
     [AVX512] = {"x86-64-v4", .vector_bits = 512, .vector_registers = 32, .cheap_spills = 12,
                 .has_mask_registers = true, .has_masked_accesses = true, .has_gathers = true,
                 .has_scatters = true, .converts_longs = true, .has_slow_roots = true, .fuses = true,
-                .keeps_order = true},
+                .updates_fence = true, .keeps_order = true},
     [AVX2] = {"x86-64-v3", .vector_bits = 256, .vector_registers = 16, .cheap_spills = 8,
-              .has_masked_accesses = true, .has_gathers = true, .fuses = true, .keeps_order = true},
+              .has_masked_accesses = true, .has_gathers = true, .fuses = true,
+              .updates_fence = true, .keeps_order = true},
     [SSE] = {"x86-64-v2", .vector_bits = 128, .vector_registers = 16, .cheap_spills = 8,
-             .keeps_order = true},
+             .updates_fence = true, .keeps_order = true},
 };
 
 static void fit_to_host(void)
