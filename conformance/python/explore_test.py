@@ -62,14 +62,15 @@ class Cases(CommandTest):
     def test_the_protocols_are_clean_and_need_each_order(self):
         for path in sorted((EXAMPLES / "protocols").glob("*.cl")):
             source = path.read_text()
-            _, name, *words = re.search(r"//   heddle (.*)", source)[1].split()
-            run = self.heddle("--explore=20000", path, C11, *words)
+            command = re.search(r"//   heddle (.*)", source.replace("\\\n//", ""))[1]
+            _, name, *words = command.split()
+            run = self.heddle("--explore=20000", path, *words)
             self.assertRegex(run.stderr, r"^heddle: explored \d+ .* the search was complete\n$")
             for order in re.finditer(r"(?<=memory_order_)\w+", source):
                 for weaker in WEAKER[order[0]]:
                     with self.subTest(name, line=source[:order.start()].count("\n") + 1):
                         self.write(name, source[:order.start()] + weaker + source[order.end():])
-                        run = self.heddle("--explore=20000", name, C11, *words)
+                        run = self.heddle("--explore=20000", name, *words)
                         self.assertRegex(run.stderr, "^heddle: (data race|trap)")
 
 

@@ -1,6 +1,7 @@
 // A bounded queue for any number of producers and consumers. Each takes a ticket for a slot, whose
 // turn is even while it may be filled and odd while it may be emptied.
-//   heddle --explore bounded_queue.cl --global 2 --local 1 zero:2 zero:2 zero:2
+//   heddle --explore bounded_queue.cl --global 2 --local 1 --build-options=-cl-std=CL3.0 \
+//       zero:2 zero:2 zero:2
 #include <assert.h>
 
 enum { HEAD, TAIL, SLOTS = 2, ITEMS = 3 };

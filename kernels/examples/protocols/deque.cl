@@ -1,6 +1,7 @@
 // Chase and Lev's work-stealing deque. Its owner pushes and takes at the bottom, and thieves steal
 // at the top. Each task must run once. The deque has room for all, so no slot is used twice.
-//   heddle --explore deque.cl --global 2 --local 1 zero:2 zero:2 zero:2
+//   heddle --explore deque.cl --global 2 --local 1 --build-options=-cl-std=CL3.0 \
+//       zero:2 zero:2 zero:2
 #include <assert.h>
 
 #define FENCE(order) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, memory_scope_device)

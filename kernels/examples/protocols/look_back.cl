@@ -1,6 +1,7 @@
 // A single-pass scan. Each work-group publishes its own sum, looks back until it meets a whole
 // prefix, and then publishes its own prefix. Tickets keep it from waiting for one that has not begun.
-//   heddle --explore look_back.cl --global 12 --local 4 zero:1 zero:3 zero:3 zero:3 fill:12:1
+//   heddle --explore look_back.cl --global 12 --local 4 --build-options=-cl-std=CL3.0 \
+//       zero:1 zero:3 zero:3 zero:3 fill:12:1
 #include <assert.h>
 
 enum { NOTHING, SUM, PREFIX };

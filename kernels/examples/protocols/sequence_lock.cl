@@ -1,6 +1,7 @@
 // A sequence lock. The writer makes the version odd while it writes, and a reader tries again
 // unless it has seen one even version before and after. The pair must never be torn.
-//   heddle --explore sequence_lock.cl --global 2 --local 1 zero:1 zero:2
+//   heddle --explore sequence_lock.cl --global 2 --local 1 --build-options=-cl-std=CL3.0 \
+//       zero:1 zero:2
 #include <assert.h>
 
 #define FENCE(order) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, memory_scope_device)

@@ -1,5 +1,6 @@
 // A ticket lock, which work-items enter in the order in which they asked.
-//   heddle --explore ticket_lock.cl --global 3 --local 1 zero:2 zero:1
+//   heddle --explore ticket_lock.cl --global 3 --local 1 --build-options=-cl-std=CL3.0 \
+//       zero:2 zero:1
 #include <assert.h>
 
 kernel void count(global atomic_int *lock, global int *total) {
