@@ -11,7 +11,8 @@ bool is_slow(const struct ir_op *op)
     return cost == COST_DIVIDE || cost == COST_MATH;
 }
 
-uint64_t expected_trips(const struct ir_block *block)
+/* How often the block runs for one work-item, at a guess. */
+static uint64_t expected_trips(const struct ir_block *block)
 {
     uint64_t trips = 1;
     unsigned depth = 0;
@@ -21,7 +22,7 @@ uint64_t expected_trips(const struct ir_block *block)
     return trips;
 }
 
-unsigned access_cost(const struct vector_plan *plan, const struct ir_op *access)
+static unsigned access_cost(const struct vector_plan *plan, const struct ir_op *access)
 {
     int64_t stride = stride_of(shape_of(plan, access->operands[0]));
     return stride == ANY_STRIDE                         ? SCATTERED_COST

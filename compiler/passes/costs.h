@@ -15,11 +15,6 @@ enum {
 /* Takes many times as long as an addition. */
 bool is_slow(const struct ir_op *op);
 
-/* How often the block runs for one work-item, at a guess. */
-uint64_t expected_trips(const struct ir_block *block);
-
-unsigned access_cost(const struct vector_plan *plan, const struct ir_op *access);
-
 /* Of the whole work-group's accesses. */
 uint64_t cost_of_accesses(const struct vector_plan *plan);
 

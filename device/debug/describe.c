@@ -37,7 +37,8 @@ void write_position(struct inquiry *inquiry, FILE *out)
     write_source_line(out, view.location->line);
 }
 
-struct shown show_name(struct inquiry *inquiry, const struct viewpoint *view, const char *name)
+static struct shown show_name(struct inquiry *inquiry, const struct viewpoint *view,
+                              const char *name)
 {
     return show_expression(inquiry, view,
                            arena_copy(&inquiry->words.arena,

@@ -115,7 +115,6 @@ void write_across(struct inquiry *inquiry, FILE *out, const struct viewpoint *ow
                   struct item_set items, const char *title, const char *expression, char form);
 void write_divergence(struct inquiry *inquiry, FILE *out);
 void write_barriers(struct inquiry *inquiry, FILE *out);
-struct shown show_name(struct inquiry *inquiry, const struct viewpoint *view, const char *name);
 
 /* requests.c */
 

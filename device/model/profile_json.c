@@ -1,6 +1,5 @@
 /* Writes the profile as JSON. docs/model.md describes its members. */
 #include "device/model/advice.h"
-#include "device/options/model.h"
 #include "device/report/json.h"
 
 enum { PROFILE_VERSION = 1 };

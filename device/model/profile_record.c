@@ -1,8 +1,6 @@
 /* Writes and reads a launch's record. Both ends have the same structs, or the settings differ. */
 #include "device/model/profile_record.h"
 
-#include "device/options/model.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Writes the profile for a terminal: each kernel's totals, then its source with a row of figures
  * beside each line. */
 #include "device/model/advice.h"
-#include "device/options/model.h"
 #include "device/report/report.h"
 
 #include <inttypes.h>
