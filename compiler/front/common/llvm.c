@@ -9,6 +9,12 @@ LLVMValueRef callee_of(LLVMValueRef instruction)
     return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
 }
 
+const char *callee_name(LLVMValueRef instruction)
+{
+    LLVMValueRef callee = callee_of(instruction);
+    return callee ? name_of(callee) : "";
+}
+
 LLVMValueRef address_of(LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction))

@@ -74,6 +74,8 @@ static inline void replace_instruction(LLVMValueRef instruction, LLVMValueRef re
 
 /* The function that an instruction calls by name, or NULL. */
 LLVMValueRef callee_of(LLVMValueRef instruction);
+/* Empty if there is no callee. */
+const char *callee_name(LLVMValueRef instruction);
 /* The address of a load or a store, or NULL. */
 LLVMValueRef address_of(LLVMValueRef instruction);
 /* The pointer before any offset or cast. */

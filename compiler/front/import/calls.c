@@ -80,7 +80,7 @@ static struct value import_op(struct importer *importer, LLVMValueRef call, enum
     if (count == 0)
         unsupported(importer, "a primitive without an immediate");
     uint64_t immediate = immediate_of(importer, code, scalar_operand(importer, call, 0));
-    if (starts_with(name_of(callee_of(call)), UNWRITTEN_PREFIX))
+    if (starts_with(callee_name(call), UNWRITTEN_PREFIX))
         immediate = unwritten_immediate(importer, callee_of(call));
     struct ir_op **operands = ARENA_NEW(importer->front->scratch, struct ir_op *, count);
     for (unsigned i = 1; i < count; i++)

@@ -275,7 +275,7 @@ static struct value expand_components(struct importer *importer, LLVMValueRef ca
 
 struct value import_intrinsic(struct importer *importer, LLVMValueRef call)
 {
-    const char *name = name_of(callee_of(call)) + strlen("llvm.");
+    const char *name = callee_name(call) + strlen("llvm.");
     for (const struct intrinsic *each = intrinsics; each < intrinsics + COUNT_OF(intrinsics);
          each++)
         if (is_named(name, each->name))

@@ -153,7 +153,7 @@ static void add_primitive(struct guards *guards, LLVMValueRef call, struct primi
     else if (primitive.code == IR_UNDEFINED && guards->watches)
         require(guards,
                 !LLVMGetFirstUse(call) || is_kind(LLVMTypeOf(call), LLVMVectorTypeKind) ||
-                    !starts_with(name_of(callee_of(call)), UNWRITTEN_PREFIX),
+                    !starts_with(callee_name(call), UNWRITTEN_PREFIX),
                 "a variable that may be unwritten");
     else
         require(guards, !guards->watches || (effect != EFFECT_LANES && effect != EFFECT_GATEWAY),

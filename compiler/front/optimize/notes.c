@@ -120,8 +120,7 @@ static bool is_choice(LLVMValueRef instruction)
 static bool is_stub(LLVMValueRef function)
 {
     EACH_IN_BLOCK (instruction, LLVMGetEntryBasicBlock(function))
-        if (is_kernel(function) && callee_of(instruction) &&
-            strstr(name_of(callee_of(instruction)), "__clang_ocl_kern_imp_"))
+        if (is_kernel(function) && strstr(callee_name(instruction), "__clang_ocl_kern_imp_"))
             return true;
     return false;
 }

@@ -152,7 +152,7 @@ static bool may_shift_too_far(LLVMValueRef shift)
 /* The flag that makes clz(0), ctz(0) and abs(INT_MIN) poison. */
 static void define_intrinsic(LLVMValueRef call)
 {
-    const char *name = callee_of(call) ? name_of(callee_of(call)) : "";
+    const char *name = callee_name(call);
     if (starts_with(name, "llvm.ctlz.") || starts_with(name, "llvm.cttz.") ||
         starts_with(name, "llvm.abs."))
         LLVMSetOperand(call, 1, LLVMConstNull(LLVMTypeOf(LLVMGetOperand(call, 1))));

@@ -229,7 +229,7 @@ static bool is_from_opencl_1(struct front *front)
  * work-group scope. The checkers must judge them as they were written. */
 static void restore_old_atomic(struct front *front, LLVMValueRef call)
 {
-    const char *name = callee_of(call) ? name_of(callee_of(call)) : "";
+    const char *name = callee_name(call);
     if (!strstr(name, "atomic_") || !strstr(name, "12memory_order") ||
         !strstr(name, "12memory_scope") || !is_from_opencl_1(front))
         return;
@@ -278,7 +278,7 @@ static void prepare_instruction(struct front *front, LLVMValueRef instruction, b
         LLVMRemoveCallSiteEnumAttribute(instruction, LLVMAttributeFunctionIndex,
                                         attribute_kind("noinline"));
         /* Each trap keeps its own line. */
-        if (callee_of(instruction) && starts_with(name_of(callee_of(instruction)), "llvm.trap"))
+        if (starts_with(callee_name(instruction), "llvm.trap"))
             LLVMAddCallSiteAttribute(
                 instruction, LLVMAttributeFunctionIndex,
                 LLVMCreateEnumAttribute(front->context, attribute_kind("nomerge"), 0));

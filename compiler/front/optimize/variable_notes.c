@@ -43,8 +43,7 @@ static void note_value(struct front *front, uint32_t variable, LLVMValueRef valu
 {
     LLVMTypeRef type = value ? LLVMTypeOf(value) : NULL;
     if (!value || LLVMIsUndef(value) || is_aggregate(type) ||
-        is_kind(type, LLVMTargetExtTypeKind) ||
-        (callee_of(value) && starts_with(name_of(callee_of(value)), UNWRITTEN_PREFIX))) {
+        is_kind(type, LLVMTargetExtTypeKind) || starts_with(callee_name(value), UNWRITTEN_PREFIX)) {
         note_bits(front, variable, 0, 0, long_constant(front, 0));
         return;
     }
