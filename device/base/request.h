@@ -15,6 +15,14 @@ static inline uint64_t range_group_index(const struct range *range, const uint64
     return id[0] + range->group_count[0] * (id[1] + range->group_count[1] * id[2]);
 }
 
+/* In one dimension, of the work-groups with that ID there. */
+static inline uint64_t range_local_size(const struct range *range, unsigned dimension, uint64_t id)
+{
+    uint64_t size = range->enqueued_size[dimension];
+    uint64_t rest = range->global_size[dimension] - id * size;
+    return rest < size ? rest : size;
+}
+
 /* Whether the last work-group of some dimension is smaller than the others. */
 static inline bool range_has_remainder(const struct range *range)
 {
@@ -55,6 +63,13 @@ struct memory_object {
     const char *name;   /* other than its parameter's; may be NULL */
     const char *origin; /* what made it; may be NULL */
 };
+
+static inline bool memory_objects_overlap(const struct memory_object *a,
+                                          const struct memory_object *b)
+{
+    return (char *)a->base < (char *)b->base + b->size &&
+           (char *)b->base < (char *)a->base + a->size;
+}
 
 /* Whether the host could enqueue a command that writes a buffer while a launch runs. */
 enum host_state {

@@ -98,8 +98,7 @@ static bool is_plain_buffer(const struct screen *screen, const struct screened_o
         return false;
     for (size_t i = 0; i < request->object_count && is_written(object); i++) {
         const struct memory_object *other = &request->objects[i];
-        if (other != own && (char *)other->base < (char *)own->base + own->size &&
-            (char *)own->base < (char *)other->base + other->size)
+        if (other != own && memory_objects_overlap(own, other))
             return false;
     }
     return true;

@@ -255,8 +255,7 @@ static struct focus find_work_item(const struct order *order)
             turn_down(order->inquiry, "the launch has no such global ID");
         group[i] = id / range->enqueued_size[i];
         item += id % range->enqueued_size[i] * stride;
-        uint64_t rest = range->global_size[i] - group[i] * range->enqueued_size[i];
-        stride *= rest < range->enqueued_size[i] ? rest : range->enqueued_size[i];
+        stride *= range_local_size(range, i, group[i]);
     }
     if (!find_group(session.run, range_group_index(range, group)))
         turn_down(order->inquiry,

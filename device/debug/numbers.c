@@ -29,7 +29,7 @@ double real_of(const struct value *value)
     uint64_t bits = bits_of(value), size = value->type->size;
     if (!is_real(value))
         return is_signed_type(value->type) ? (double)(int64_t)bits : (double)bits;
-    return size == 2 ? (double)to_f16(bits) : size == 4 ? to_f32(bits) : to_f64(bits);
+    return to_real(bits, size);
 }
 
 struct value value_from_bits(const struct symbol *type, uint64_t bits)

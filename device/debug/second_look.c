@@ -94,8 +94,7 @@ static bool is_plain_buffer(const struct launch_request *request,
                             const struct memory_object *object)
 {
     for (const struct memory_object *other = request->objects; other < object; other++)
-        if ((char *)other->base < (char *)object->base + object->size &&
-            (char *)object->base < (char *)other->base + other->size)
+        if (memory_objects_overlap(object, other))
             return false;
     return object->parameter >= 0 &&
            request->arguments[object->parameter] - (uintptr_t)object->base < object->size &&

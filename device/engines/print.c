@@ -111,11 +111,6 @@ static bool append(struct formatting *formatting, const char *format, ...)
     return length >= 0;
 }
 
-static double to_double(uint64_t bits, unsigned size)
-{
-    return size == 2 ? (double)to_f16(bits) : size == 4 ? to_f32(bits) : to_f64(bits);
-}
-
 /* A pointer from the kernel may fault, which leaves this file by a jump. So none is followed in our
  * locale, or first by the C library, which has state of its own to put back. */
 static bool append_string(struct formatting *formatting, const struct conversion *conversion,
@@ -153,7 +148,7 @@ static bool append_element(struct formatting *formatting, const struct conversio
         return append(formatting, format, width, precision, (long long)bits);
     }
     if (strchr("fFeEgGaA", letter))
-        return append_real(formatting, conversion, format, to_double(bits, size));
+        return append_real(formatting, conversion, format, to_real(bits, size));
     if (conversion->count)
         return false;
     if (letter == 'c')

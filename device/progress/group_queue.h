@@ -42,10 +42,8 @@ static inline void chunk_take(struct chunk *chunk, const struct launch *launch, 
     const struct range *range = &launch->request->range;
     for (unsigned i = 0; i < 3; i++)
         id[i] = chunk->next_id[i];
-    for (unsigned i = 0; i < 3 && launch->has_remainders; i++) {
-        uint64_t rest = range->global_size[i] - id[i] * range->enqueued_size[i];
-        local_size[i] = rest < range->enqueued_size[i] ? rest : range->enqueued_size[i];
-    }
+    for (unsigned i = 0; i < 3 && launch->has_remainders; i++)
+        local_size[i] = range_local_size(range, i, id[i]);
     chunk->next++;
     for (unsigned i = 0; i < 3 && ++chunk->next_id[i] == range->group_count[i]; i++)
         chunk->next_id[i] = 0;

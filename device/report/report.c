@@ -225,8 +225,7 @@ struct work_item_name report_work_item(const struct range *range, uint64_t group
     for (unsigned i = 0; i < 3; i++) {
         name.group_id[i] = group % range->group_count[i];
         uint64_t first = name.group_id[i] * range->enqueued_size[i];
-        uint64_t rest = range->global_size[i] - first;
-        uint64_t size = rest < range->enqueued_size[i] ? rest : range->enqueued_size[i];
+        uint64_t size = range_local_size(range, i, name.group_id[i]);
         name.local_id[i] = item % size;
         name.global_id[i] = range->global_offset[i] + first + name.local_id[i];
         group /= range->group_count[i];

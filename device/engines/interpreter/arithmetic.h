@@ -73,3 +73,9 @@ static inline _Float16 to_f16(uint64_t bits)
     memcpy(&value, &low, sizeof(value));
     return value;
 }
+
+/* Of a half, a float or a double, by its size in bytes. */
+static inline double to_real(uint64_t bits, uint64_t size)
+{
+    return size == 2 ? (double)to_f16(bits) : size == 4 ? to_f32(bits) : to_f64(bits);
+}
