@@ -2,19 +2,8 @@
  * written after the earlier access, the program most likely meant that word to order the two, and
  * the ops around it show what is missing. */
 #include "device/check/races.h"
-#include "device/engines/interpreter/arithmetic.h"
 
 enum { REMEMBERED_WRITES = 4093 };
-
-static bool alters(const struct step *step, unsigned lane)
-{
-    const struct ir_op *op = step->op;
-    if (op->code == IR_STORE || IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE)
-        return true;
-    uint64_t old = values_of(&step->values, op)[lane];
-    uint64_t given = operand_values(step, op->operand_count - 1)[lane];
-    return combine(IR_ATOMIC_WHAT(op->immediate), op->type, old, given) != old;
-}
 
 void note_handovers(struct group_races *group, const struct step *step,
                     const struct accessed *target, uint64_t wrote)
@@ -35,7 +24,7 @@ void note_handovers(struct group_races *group, const struct step *step,
             own->write = launch->order.stale_source ?: last->write;
             group->reads[check->items] = *own;
         }
-        if (wrote >> lane & 1 && alters(step, lane))
+        if (wrote >> lane & 1 && write_alters(step, lane))
             *last = (struct handover){address, target->object, .write = step->op};
     }
 }

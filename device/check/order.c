@@ -33,6 +33,12 @@ int level_of(const struct ir_op *op)
     }
 }
 
+bool is_store(const struct ir_op *op)
+{
+    return op->code == IR_STORE ||
+           (op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE);
+}
+
 bool has_no_order(const struct ir_op *op)
 {
     return op->code == IR_LOAD || op->code == IR_STORE ||
@@ -43,6 +49,11 @@ bool has_acquire_order(const struct ir_op *op)
 {
     enum ir_order order = IR_ATOMIC_ORDER(op->immediate);
     return has_no_order(op) ? op->code != IR_STORE : order != IR_RELAXED && order != IR_RELEASE;
+}
+
+bool has_sequential_order(const struct ir_op *op)
+{
+    return !has_no_order(op) && IR_ATOMIC_ORDER(op->immediate) == IR_SEQUENTIAL;
 }
 
 bool op_releases(const struct ir_op *op)

@@ -110,12 +110,17 @@ unsigned fenced_domains(const struct order *order, const struct ir_op *op);
 /* -1 for a work-item's own scope. */
 int level_of(const struct ir_op *op);
 bool is_fence(const struct ir_op *op);
+/* Plain or atomic: it writes, and does not read. */
+bool is_store(const struct ir_op *op);
 /* A volatile access or an atomic of OpenCL 1.x. It acquires at device scope, and releases what a
  * fence or a barrier before it has fenced. */
 bool has_no_order(const struct ir_op *op);
 bool has_acquire_order(const struct ir_op *op);
+bool has_sequential_order(const struct ir_op *op);
 bool op_acquires(const struct order *order, const struct ir_op *op);
 bool op_releases(const struct ir_op *op);
+/* Of a lane that wrote: false if its update left the object as it was. A store always counts. */
+bool write_alters(const struct step *step, unsigned lane);
 
 /* Whether another launch could order itself before this one's accesses, by atomics. */
 bool may_acquire(const struct ir_module *module);

@@ -119,17 +119,24 @@ static void write_object(const struct exchange *exchange, bool is_store)
     }
 }
 
+bool write_alters(const struct step *step, unsigned lane)
+{
+    const struct ir_op *op = step->op;
+    if (is_store(op))
+        return true;
+    uint64_t old = values_of(&step->values, op)[lane];
+    uint64_t given = operand_values(step, op->operand_count - 1)[lane];
+    return combine(IR_ATOMIC_WHAT(op->immediate), op->type, old, given) != old;
+}
+
 /* An update that leaves the object as it is, by a work-item that has done nothing else since its
  * last, is one more turn of a spin and has nothing new to release. */
 static bool is_another_poll(struct group_order *group, const struct step *step, unsigned lane)
 {
-    const struct ir_op *op = step->op;
-    if (op->code != IR_ATOMIC || IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE)
+    if (step->op->code != IR_ATOMIC || is_store(step->op))
         return false;
-    uint64_t old = values_of(&step->values, op)[lane];
-    uint64_t given = operand_values(step, op->operand_count - 1)[lane];
     struct lanes own = with_mask(step->lanes, lane_bit(lane));
-    bool polls = combine(IR_ATOMIC_WHAT(op->immediate), op->type, old, given) == old;
+    bool polls = !write_alters(step, lane);
     bool polled = item_set_among(&group->only_polled, own);
     if (polls)
         item_set_add(&group->only_polled, own);
@@ -142,17 +149,15 @@ void order_access(struct group_order *group, const struct step *step, unsigned l
                   struct knowledge **published)
 {
     const struct ir_op *op = step->op;
-    bool is_store = op->code == IR_STORE ||
-                    (op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE);
     bool has_failed = !wrote;
     wrote = wrote && !is_another_poll(group, step, lane);
     EACH_DOMAIN (domain, group->launch->domains) {
         struct exchange exchange = {
             group, step, domain, step->lanes.base + lane, operand_values(step, 0)[lane], published};
-        if (!is_store)
+        if (!is_store(op))
             read_object(&exchange, has_failed);
         if (wrote)
-            write_object(&exchange, is_store);
+            write_object(&exchange, is_store(op));
     }
     if (wrote && op_releases(op))
         lanes_tick(group, one_item(step->lanes.base + lane));

@@ -62,12 +62,6 @@ static void tell_of_hold(const struct teller *teller, const struct record *recor
                     at.visit > 1 ? report_phrase(report, ", on visit %u,", at.visit) : "", until);
 }
 
-static bool is_store(const struct ir_op *op)
-{
-    return op->code == IR_STORE ||
-           (op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE);
-}
-
 static void tell_of_lag(const struct teller *teller, const struct record *record)
 {
     struct report *report = teller->report;
@@ -96,7 +90,7 @@ static void tell_of_lag(const struct teller *teller, const struct record *record
 
 static const char *what_it_needs(const struct ir_op *op, enum strength strength)
 {
-    bool is_sequential = !has_no_order(op) && IR_ATOMIC_ORDER(op->immediate) == IR_SEQUENTIAL;
+    bool is_sequential = has_sequential_order(op);
     bool lacks_acquire = !is_store(op) && !has_acquire_order(op);
     bool lacks_release = (op->code == IR_FENCE || ir_access_writes(op)) && !op_releases(op);
     bool is_narrow = level_of(op) < LEVEL_DEVICE && IR_ATOMIC_ORDER(op->immediate) != IR_RELAXED;

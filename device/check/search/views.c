@@ -175,12 +175,11 @@ bool has_release_fence(const struct ir_module *module)
 
 static struct ordering ordering_of(const struct ir_op *op, enum strength strength)
 {
-    bool is_sequential = !has_no_order(op) && IR_ATOMIC_ORDER(op->immediate) == IR_SEQUENTIAL;
     int level = strength == AS_WRITTEN ? level_of(op) : LEVEL_DEVICE;
     return (struct ordering){
         .acquires = strength != AS_WRITTEN || has_acquire_order(op),
         .releases = strength != AS_WRITTEN || op_releases(op),
-        .is_sequential = strength == SEQUENTIAL || is_sequential,
+        .is_sequential = strength == SEQUENTIAL || has_sequential_order(op),
         .levels = (1 << (level + 1)) - 1,
     };
 }

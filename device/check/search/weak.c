@@ -345,18 +345,16 @@ static uint64_t carry_out(void *state, const struct step *step)
     if (op->components > 1 || weak->word_count == UINT32_MAX)
         return carry_out_access(op, &step->values, step->lanes.mask, width);
 
-    struct access access = {
-        group,
-        step,
-        weak->views.orderings[op->id],
-        word_at(group, operand_values(step, 0)[lane], ir_access_bytes(op)),
-        &group->views.items[step->lanes.base + lane],
-        lane,
-        step->lanes.base + lane,
-        op->code == IR_STORE ||
-            (op->code == IR_ATOMIC && IR_ATOMIC_WHAT(op->immediate) == IR_ATOMIC_STORE),
-        operand_values(step, op->operand_count - 1)[lane],
-        false};
+    struct access access = {group,
+                            step,
+                            weak->views.orderings[op->id],
+                            word_at(group, operand_values(step, 0)[lane], ir_access_bytes(op)),
+                            &group->views.items[step->lanes.base + lane],
+                            lane,
+                            step->lanes.base + lane,
+                            is_store(op),
+                            operand_values(step, op->operand_count - 1)[lane],
+                            false};
     if (weak->sequence && access.ordering.is_sequential) {
         access.is_sequenced = weak->sequence->count < SEQUENCED_ACCESSES;
         weak->observed->schedule->is_inexact |= !access.is_sequenced;
@@ -417,11 +415,9 @@ static bool begin_launch(const struct observed_launch *observed, void **state)
         const struct ir_op *op = observed->module->ops[id];
         if (!ir_communicates(op) || (op->code == IR_ATOMIC && has_no_order(op)))
             continue;
-        enum ir_combine what = IR_ATOMIC_WHAT(op->immediate);
         may_lag = true;
         has_release |= op_releases(op);
-        has_plain_store |= !op_releases(op) && (op->code == IR_STORE ||
-                                                (op->code == IR_ATOMIC && what == IR_ATOMIC_STORE));
+        has_plain_store |= !op_releases(op) && is_store(op);
     }
     if (!may_lag)
         return true;
