@@ -1,8 +1,6 @@
 """--check finds races between commands, and between a command and the host."""
 
-import json
-
-from conformance.harness.commands import CommandTest
+from conformance.python.scripts import ScriptTest
 
 PRELUDE = """
 import time
@@ -25,24 +23,13 @@ def copy(queue, source, **more):
     return program.copy(queue, (64,), None, zeros(), source, **more)
 a = zeros()
 """
-FINISH = "\nfor queue in one, two, loose: queue.finish()\n"
 
 
-class Races(CommandTest):
-    def reports(self, script):
-        run = self.python(PRELUDE + script + FINISH, "--check", "--log-format=json")
-        self.assertNotIn("Traceback", run.stderr)
-        found = [json.loads(line) for line in run.stderr.splitlines()[:-1]]
-        self.assertEqual(run.returncode, int(bool(found)), run.stderr)
-        return ["\n".join([each["summary"], *(n["text"] for n in each["notes"])]) for each in found]
-
-    def expect(self, script, *words):
-        (report,) = self.reports(script)
-        for each in words:
-            self.assertIn(each, report)
+class Races(ScriptTest):
+    before, after = PRELUDE, "\nfor queue in one, two, loose: queue.finish()\n"
 
     def test_all_that_orders_commands_raises_no_alarm(self):
-        self.assertEqual(self.reports("""
+        self.expect_nothing("""
 put(one, a); copy(one, a); one.finish(); put(two, a).wait()
 copy(two, a, wait_for=[put(one, a)]); two.finish()
 event = put(one, a)
@@ -53,16 +40,16 @@ cl.enqueue_copy(two, np.zeros(64, np.int32), a)
 gate = cl.UserEvent(context)
 copy(one, a, wait_for=[gate]); put(two, a).wait(); gate.set_status(0); one.finish()
 for _ in range(20): put(one, zeros()); put(two, zeros())
-"""), [])
+""")
 
     def test_other_bytes_reads_and_atomics_are_no_race(self):
-        self.assertEqual(self.reports("""
+        self.expect_nothing("""
 put(one, a, 0, 2); put(two, a, 1, 2); one.finish(); two.finish()
 copy(one, a); copy(two, a); one.finish(); two.finish()
 for queue in one, two: program.count(queue, (64,), None, a)
 big = zeros(1 << 23)
 put(one, big, 0, 2, 1 << 22); put(two, big, 1, 2, 1 << 22)
-"""), [])
+""")
 
     def test_two_queues(self):
         self.expect("put(one, a, 5); time.sleep(0.1); copy(two, a)", "offset 20 of 'from'",
@@ -87,7 +74,7 @@ event.wait()
 """, "changed or freed the source", "clEnqueueWriteBuffer")
 
     def test_a_destination_holds_garbage_until_the_wait(self):
-        self.assertEqual(self.reports("""
+        self.expect_nothing("""
 put(one, a, items=64)
 host, b = np.full(64, 7, np.int32), zeros()
 event = cl.enqueue_copy(one, host, a, is_blocking=False)
@@ -102,10 +89,10 @@ one.finish()
 assert set(host) == {0}
 cl.enqueue_copy(one, host, b)
 assert set(host) == {7}
-"""), [])
+""")
 
     def test_user_events_that_hold_commands_back(self):
-        self.assertEqual(self.reports("""
+        self.expect_nothing("""
 gate, host = cl.UserEvent(context), np.full(64, 3, np.int32)
 view, _ = cl.enqueue_map_buffer(one, a, cl.map_flags.WRITE, 0, 64, np.int32)
 view.base.release(one, wait_for=[gate])
@@ -118,7 +105,7 @@ gate.set_status(-1)
 one.finish()
 assert set(host) == {3}
 import os; os._exit(0)  # PyOpenCL complains of the failed event
-"""), [])
+""")
 
     def test_a_write_after_the_unmap(self):
         script = """
@@ -128,5 +115,5 @@ view.base.release(one)
 %s
 copy(one, a)
 """
-        self.assertEqual(self.reports(script % ""), [])
+        self.expect_nothing(script % "")
         self.expect(script % "view[1] = 2", "after its unmap", "clEnqueueUnmapMemObject", "copy")

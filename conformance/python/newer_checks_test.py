@@ -1,9 +1,8 @@
 """What --check and the deadlock proof say of unified memory, the host's own memory, command
 buffers, pipes, the kernel's clock and device-side enqueue."""
 
-import json
-
-from conformance.harness.commands import ENGINES, CommandTest
+from conformance.harness.commands import ENGINES
+from conformance.python.scripts import ScriptTest
 
 PRELUDE = """
 import ctypes, time
@@ -77,27 +76,11 @@ def enqueue():
 """
 
 
-class ScriptTest(CommandTest):
-    def reports(self, script, *flags):
-        run = self.python(PRELUDE + script + "\nqueue.finish()", *flags or ["--check"],
-                          "--log-format=json")
-        self.assertNotIn("Traceback", run.stderr)
-        found = [json.loads(line) for line in run.stderr.splitlines()[:-1]]
-        self.assertEqual(run.returncode, int(bool(found)), run.stderr)
-        return ["\n".join([each["kind"], each["summary"], *(n["text"] for n in each["notes"])])
-                for each in found]
-
-    def expect(self, script, *words):
-        reports = self.reports(script)
-        self.assertEqual(len(reports), 1, reports)
-        for each in words:
-            self.assertIn(each, reports[0])
-
-    def expect_nothing(self, script, *flags):
-        self.assertEqual(self.reports(script, *flags), [])
+class OneQueueTest(ScriptTest):
+    before, after = PRELUDE, "\nqueue.finish()"
 
 
-class UnifiedMemory(ScriptTest):
+class UnifiedMemory(OneQueueTest):
     def test_an_overrun(self):
         self.expect("""
 launch(build("kernel void k(global int *p) { p[get_global_id(0)] = 1; }").k, 17, on_device(16))
@@ -135,7 +118,7 @@ step[0] = 2
 """)
 
 
-class HostMemory(ScriptTest):
+class HostMemory(OneQueueTest):
     """A copy that does not block is ordered with the other commands of its queue."""
 
     def test_a_kernel_between_two_copies(self):
@@ -171,7 +154,7 @@ assert words_of(a) == [5]
 """)
 
 
-class Children(ScriptTest):
+class Children(OneQueueTest):
     SIBLINGS = CHILDREN + """
 a = zeros(4)
 launch(parent('''kernel void k(global int *p) {
@@ -220,7 +203,7 @@ assert words_of(a) == [102, 103, 104, 105]
 """)
 
 
-class CommandBuffers(ScriptTest):
+class CommandBuffers(OneQueueTest):
     def test_unordered_commands_race(self):
         self.expect(RECORDING + "record_put(); record_put(); enqueue(); loose.finish()",
                     "data race", "offset 0 of 'to'", "clCommandNDRangeKernelKHR of kernel put")
@@ -237,7 +220,7 @@ put(loose, (8,), None, a); loose.finish()
 """, "data race", "clCommandNDRangeKernelKHR", "clEnqueueNDRangeKernel")
 
 
-class Kernels(ScriptTest):
+class Kernels(OneQueueTest):
     def test_a_right_use_of_a_pipe(self):
         self.expect_nothing("""
 program = build('''kernel void put(write_only pipe int p) {
