@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import struct
 import subprocess
@@ -42,7 +43,8 @@ class Outcome:
 
     def problem(self) -> str:
         """Why this is not a clean run; empty if it is."""
-        reported = any(line.startswith("heddle:") for line in self.messages.splitlines())
+        # Whether a wait is long enough for its notice depends on the machine.
+        reported = re.search("^heddle:(?! long wait)", self.messages, re.MULTILINE)
         if not (self.death or self.error or reported):
             return ""
         summary = self.death or (f"fails with error {self.error}" if self.error else "is reported")

@@ -1,6 +1,6 @@
 """--check finds races between commands, and between a command and the host."""
 
-from conformance.python.scripts import ScriptTest
+from conformance.harness.scripts import ScriptTest
 
 PRELUDE = """
 import time

@@ -8,7 +8,7 @@ from conformance.harness.commands import CommandTest
 class ScriptTest(CommandTest):
     before = after = ""  # what each script stands between
 
-    def reports(self, script, *flags):
+    def reports(self, script: str, *flags: str) -> list[str]:
         run = self.python(self.before + script + self.after, *flags or ["--check"],
                           "--log-format=json")
         self.assertNotIn("Traceback", run.stderr)
@@ -17,11 +17,11 @@ class ScriptTest(CommandTest):
         return ["\n".join([each["kind"], each["summary"], *(n["text"] for n in each["notes"])])
                 for each in found]
 
-    def expect(self, script, *words):
+    def expect(self, script: str, *words: str) -> None:
         reports = self.reports(script)
         self.assertEqual(len(reports), 1, reports)
         for each in words:
             self.assertIn(each, reports[0])
 
-    def expect_nothing(self, script, *flags):
+    def expect_nothing(self, script: str, *flags: str) -> None:
         self.assertEqual(self.reports(script, *flags), [])

@@ -2,7 +2,7 @@
 buffers, pipes, the kernel's clock and device-side enqueue."""
 
 from conformance.harness.commands import ENGINES
-from conformance.python.scripts import ScriptTest
+from conformance.harness.scripts import ScriptTest
 
 PRELUDE = """
 import ctypes, time
