@@ -15,10 +15,16 @@ set(test_environment
     PYTHONDONTWRITEBYTECODE=set:1
     PYOPENCL_NO_CACHE=set:1)
 
+set(patience 900)
+if(CMAKE_CROSSCOMPILING)
+    set(patience 3600)
+    list(APPEND test_environment CASE_SECONDS=set:600)
+endif()
+
 # A test shows as skipped if it exits with 77, or if unittest skips a part and passes the rest.
 function(heddle_test name)
     add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "${test_environment}" TIMEOUT 900
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION "${test_environment}" TIMEOUT ${patience}
         SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
 endfunction()
 
