@@ -74,7 +74,8 @@ static LLVMTargetMachineRef create_machine(const struct target *target)
     LLVMGetTargetFromTriple(TARGET_TRIPLE, &architecture, NULL);
     char *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
     char tuned[4096];
-    snprintf(tuned, sizeof(tuned), "%s," TARGET_TUNING, target->processor ? "" : features);
+    snprintf(tuned, sizeof(tuned), "%s,%s," TARGET_TUNING, target->processor ? "" : features,
+             target->features ?: "");
     LLVMTargetMachineRef machine =
         LLVMCreateTargetMachine(architecture, TARGET_TRIPLE, target->processor ?: cpu, tuned,
                                 LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);

@@ -16,6 +16,7 @@
 /* One instruction set of the architecture. */
 struct target {
     const char *processor; /* LLVM's name for it, or NULL for the host's own with all it has */
+    const char *features;  /* that the traits below count on, whatever LLVM makes of the host */
     unsigned vector_bits, vector_registers;
     unsigned cheap_spills;    /* vectors in memory that cost less than a narrower sub-group */
     bool has_mask_registers;  /* any op or access takes a mask, at no cost */

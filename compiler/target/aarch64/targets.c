@@ -11,9 +11,14 @@
 
 const struct target *target_for(unsigned instruction_set)
 {
-    static const struct target host = {NULL, NEON_TRAITS, .updates_fence = true},
-                               oldest = {"generic", NEON_TRAITS};
-    return !instruction_set && getauxval(AT_HWCAP) & HWCAP_ATOMICS ? &host : &oldest;
+    static const struct target oldest = {"generic", NEON_TRAITS};
+    static const struct target with_atomics = {NULL, "+lse", NEON_TRAITS, .updates_fence = true};
+    static const struct target with_halves = {NULL, "+lse,+fullfp16", NEON_TRAITS,
+                                              .updates_fence = true};
+    unsigned long features = instruction_set ? 0 : getauxval(AT_HWCAP);
+    if (!(features & HWCAP_ATOMICS))
+        return &oldest;
+    return features & HWCAP_ASIMDHP ? &with_halves : &with_atomics;
 }
 
 void identify_processor(unsigned facts[PROCESSOR_FACTS])
