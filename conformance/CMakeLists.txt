@@ -13,6 +13,7 @@ set(test_environment
     PATH=path_list_prepend:${PROJECT_BINARY_DIR}
     PYTHONPATH=set:${PROJECT_SOURCE_DIR}
     PYTHONDONTWRITEBYTECODE=set:1
+    PYTHONWARNINGS=set:ignore  # PyOpenCL's would stand among the reports
     PYOPENCL_NO_CACHE=set:1)
 
 set(patience 900)

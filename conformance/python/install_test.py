@@ -1,6 +1,7 @@
 """An installed tree: what it holds, that it can be moved, and its words on a missing tool."""
 
 import gzip
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ class Install(CommandTest):
         run = self.run_kernel(launcher, PATH=tools, LD_DEBUG="libs")
         self.assertRegex(run.stdout, r"4100\D+4000")
         for folder in BUILD, ROOT:
-            self.assertNotIn(f"{folder}/", run.stderr)
+            self.assertNotRegex(run.stderr, rf"[=:\s]{re.escape(str(folder))}/")
 
     def test_without_llvm_the_device_lists_and_the_log_says_what_to_install(self) -> None:
         self.install("tree")

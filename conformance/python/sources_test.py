@@ -1,5 +1,6 @@
 """Sources and build options as people write them, and what the build log says of bad ones."""
 
+import ctypes
 import tempfile
 import unittest
 from pathlib import Path
@@ -33,9 +34,18 @@ SAVED = {
 }
 
 
+def create(source: bytes) -> Any:
+    """A newer PyOpenCL takes only text."""
+    call = ctypes.CDLL("libOpenCL.so.1").clCreateProgramWithSource
+    call.restype = ctypes.c_void_p
+    handle = call(ctypes.c_void_p(queue().context.int_ptr), 1, ctypes.byref(ctypes.c_char_p(source)),
+                  ctypes.byref(ctypes.c_size_t(len(source))), None)
+    return cl._cl._Program.from_int_ptr(handle, retain=False)
+
+
 def build(source: str | bytes, options: str = "") -> tuple[Any, str]:
     """The program, or None, and the log. PyOpenCL's own Program would split the options."""
-    program = cl._cl._Program(queue().context, source)
+    program = create(source.encode() if isinstance(source, str) else source)
     try:
         program._build(options.encode(), None)
         built = cl.Program(program)
