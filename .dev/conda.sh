@@ -2,9 +2,9 @@
 # any glibc from 2.28. Sourced by ./dev.
 
 declare -A packages_for=(
-    [build]="gcc=14 sysroot_linux-$(uname -m | sed s/x86_//)=2.28 cmake ninja python=3.12
-        clang-$llvm llvmdev=$llvm sleef xxhash jansson libedit cmocka opencl-headers ocl-icd
-        spirv-tools>=2025"
+    [build]="gcc=14 binutils sysroot_linux-$(uname -m | sed s/x86_//)=2.28 cmake ninja
+        python=3.12 clang-$llvm llvmdev=$llvm sleef xxhash jansson libedit cmocka opencl-headers
+        ocl-icd spirv-tools>=2025"
     [demo]="clinfo"
     [test]="clinfo numpy pyopencl pytest"
     [bench]="clinfo numpy pyopencl"
