@@ -23,6 +23,8 @@ if(HEDDLE_SANITIZE)
     set(CMAKE_C_FLAGS_RELWITHDEBINFO "-Og -g1")  # which builds in a fraction of the time
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
+find_package(Threads REQUIRED)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
 
 # The driver finds the compiler module and the built-in library beside itself.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)

@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
@@ -8,7 +7,7 @@ sources_in(device_sources . base check check/search core debug engines engines/i
            progress report)
 add_library(heddle_device STATIC ${device_sources})
 target_link_libraries(heddle_device PUBLIC heddle_ir ${SLEEF_LIBRARY} ${XXHASH_LIBRARY}
-                      ${JANSSON_LIBRARY} Iconv::Iconv Threads::Threads ${CMAKE_DL_LIBS} m)
+                      ${JANSSON_LIBRARY} Iconv::Iconv m)
 
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/model/page.html)
 set_source_files_properties(model/profile_html.c PROPERTIES

@@ -1,8 +1,6 @@
-find_package(Threads REQUIRED)
-
 sources_in(driver api api/command_buffers runtime runtime/base runtime/building runtime/commands runtime/kernels runtime/memory)
 add_library(heddle_icd OBJECT ${driver})
-target_link_libraries(heddle_icd PUBLIC heddle_device heddle_ir Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(heddle_icd PUBLIC heddle_device heddle_ir m)
 
 # The loader has functions of the same names as ours, so bind ours here. Our threads and signal
 # handlers outlive a dlclose, so the library stays.

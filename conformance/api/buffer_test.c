@@ -74,6 +74,14 @@ TEST(fills_repeat_patterns_of_every_size)
     }
 }
 
+TEST(the_flag_for_queries_of_image_formats_is_no_error)
+{
+    cl_int error;
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_KERNEL_READ_AND_WRITE, 16, NULL, &error);
+    assert_success(error);
+    assert_success(clReleaseMemObject(buffer));
+}
+
 TEST(a_sub_buffer_shares_bytes_and_flags_with_its_parent)
 {
     char host[512] = "";
@@ -184,6 +192,7 @@ int main(void)
         cmocka_unit_test(absurd_sizes_and_ranges_are_refused),
         cmocka_unit_test(rectangles_may_interleave_but_not_overlap),
         cmocka_unit_test(fills_repeat_patterns_of_every_size),
+        cmocka_unit_test(the_flag_for_queries_of_image_formats_is_no_error),
         cmocka_unit_test(a_sub_buffer_shares_bytes_and_flags_with_its_parent),
         cmocka_unit_test(each_map_takes_one_unmap),
         cmocka_unit_test(there_may_be_more_buffers_than_a_process_has_mappings),

@@ -244,7 +244,8 @@ TEST(the_host_may_ignore_or_collect_all_children)
 
 static bool compile_without_streams(void)
 {
-    closefrom(STDIN_FILENO);
+    for (int descriptor = 0; descriptor < 1024; descriptor++)
+        close(descriptor);
     return compile_good_and_bad() && descriptor_count() == 0;
 }
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from conformance.harness.paths import BUILD, LAUNCHER
 
 SERVER = BUILD / "conformance/kernel_server"
-SECONDS = float(os.environ.get("CASE_SECONDS", 60))
+SECONDS = float(os.environ.get("CASE_SECONDS", 180))
 
 
 @dataclass

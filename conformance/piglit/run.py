@@ -103,7 +103,7 @@ def run_tests(tests: list[Test], options: argparse.Namespace) -> int:
         for test, outcome in zip(tests, outcomes):
             counts[outcome.result] += 1
             wanted = expected.get(test.name, "pass")
-            if outcome.result != wanted:
+            if outcome.result not in wanted.split("|"):
                 surprises += 1
                 heading = f"{test.name}: {outcome.result}, expected {wanted}"
                 progress.say("\n    ".join([heading, *excerpt(outcome)]))

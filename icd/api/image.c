@@ -246,7 +246,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     API_CALL;
     if (!context_from(context))
         return refuse_handle(context, OBJECT_CONTEXT);
-    cl_int error = check_memory_flags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
+    cl_int error = check_memory_flags(flags);
     if (error)
         return error;
     if (!is_image_type(type))

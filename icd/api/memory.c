@@ -14,6 +14,7 @@ static bool has_several(cl_bitfield bits)
 
 cl_int check_memory_flags(cl_mem_flags flags)
 {
+    flags &= ~CL_MEM_KERNEL_READ_AND_WRITE; /* it is valid, and means nothing to an object */
     if (flags & ~(cl_mem_flags)(KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | HOST_POINTER_FLAGS))
         return refuse(CL_INVALID_VALUE, "the flags 0x%lx have an unknown bit", flags);
     if (has_several(flags & KERNEL_ACCESS_FLAGS) || has_several(flags & HOST_ACCESS_FLAGS) ||
