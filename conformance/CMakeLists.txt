@@ -1,6 +1,6 @@
 # Every test. Files are found by their names; docs/testing.md describes each kind.
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-add_compile_definitions(CMOCKA_DISABLE_DEPRECATION_WARNINGS)  # Debian 12 lacks the newer names
+add_compile_options(-Wno-deprecated-declarations)  # Debian 12 lacks the newer names of cmocka
 # Debian's own Python is the one that has Debian's PyOpenCL.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 set(TARGET_PYTHON ${PYTHON} CACHE FILEPATH "The Python that loads the driver, in a cross build")
