@@ -16,11 +16,16 @@ WORK = BUILD / "fuzz"
 SOURCES = {
     "ir_text": ["compiler/ir/*.c"],
     "container": ["icd/runtime/building/container.c"],
-    "object": ["device/engines/vector/loader.c", "compiler/target/*/relocations.c"],
+    "object": ["device/engines/vector/loader.c",
+               f"compiler/target/{os.uname().machine}/relocations.c"],
     "spirv": ["icd/runtime/building/spirv.c"],
     "build_options": ["compiler/base/build_options.c"],
     "core_description": ["device/options/description.c"],
     "print_format": ["device/engines/print.c"],
+    "replay": ["device/options/replay.c"],
+    "suppressions": ["device/options/suppressions.c"],
+    "expression": ["device/debug/parse.c", "device/debug/inquiry.c"],
+    "table": [f"icd/launcher/{name}.c" for name in ("table", "cells", "numerals")],
 }
 LIBRARIES = [str(BUILD / "device/libheddle_device.a"), str(BUILD / "compiler/libheddle_ir.a"),
              "-lxxhash", "-lsleef", "-ljansson", "-lm"]
@@ -63,6 +68,10 @@ def make_seeds() -> dict[str, list[bytes]]:
         "build_options": [b"""-cl-std=CL3.0 -D A="b c" -I'my folder' -Wno-x -DS=',' -UX"""],
         "core_description": [(ROOT / "conformance/cores/version-1.core").read_bytes(), b"cores=1K"],
         "print_format": [b"%+08.3f %s %#v4hhx %*.*lld %c%%\0\3\3\14\2\2\3\0"],
+        "replay": [b"k:1:h0-31.2.1+h40.1.1,s1.2.1.1", b"k:2:r77"],
+        "suppressions": [b"# a\r\n{\r\n name\r\n kind: data race\r\n source: p[\\*] = *;\r\n}"],
+        "expression": [b"(float)p[i + 1]@4 < a.b->c.xy ? -0x1fu : *&q % 1.5e3f && !'a'"],
+        "table": [b'1sep=;\nx;"y"\r\n1,5;2\n# c\n1.234,5;3', b"01, 2 3\t4|5"],
     }
 
 
