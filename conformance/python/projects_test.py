@@ -66,7 +66,7 @@ class Projects(CommandTest):
         blamed = [line.split()[1].split("::")[1] for line in run.stdout.splitlines()
                   if line.startswith(("FAILED ", "ERROR "))]
         self.assertEqual(blamed, ["test_racy", "test_same_race_again", "test_does_not_wait",
-                                  "test_child", "test_expected_to_fail", "test_fixture"], run.stdout)
+                                  "test_child", "test_expected_to_fail", "test_fixture"])
         self.assertEqual(run.stdout.count("\nheddle: data race"), 6, run.stdout)
 
     def test_pytest_after_an_earlier_user_of_opencl_and_a_forked_child(self):

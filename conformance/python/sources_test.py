@@ -38,8 +38,9 @@ def create(source: bytes) -> Any:
     """A newer PyOpenCL takes only text."""
     call = ctypes.CDLL("libOpenCL.so.1").clCreateProgramWithSource
     call.restype = ctypes.c_void_p
-    handle = call(ctypes.c_void_p(queue().context.int_ptr), 1, ctypes.byref(ctypes.c_char_p(source)),
-                  ctypes.byref(ctypes.c_size_t(len(source))), None)
+    text, size = ctypes.c_char_p(source), ctypes.c_size_t(len(source))
+    context = ctypes.c_void_p(queue().context.int_ptr)
+    handle = call(context, 1, ctypes.byref(text), ctypes.byref(size), None)
     return cl._cl._Program.from_int_ptr(handle, retain=False)
 
 
