@@ -144,7 +144,8 @@ static void build_and_launch(long count, bool misses_cache)
 static long address_space(void)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
-    assert_non_null(maps);
+    if (!maps)
+        abort();
     unsigned long bytes = 0;
     for (char line[PATH_MAX + 128], *dash; fgets(line, sizeof(line), maps);) {
         unsigned long start = strtoul(line, &dash, 16);

@@ -20,6 +20,7 @@ static uintptr_t whole_pages(uintptr_t bytes)
 /* A sanitizer's own mappings must be left alone. */
 #if !IS_SANITIZED
 #pragma GCC visibility push(default)
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
 
 static int on_pages(long call, void *start, size_t size, int how)
 {
@@ -61,6 +62,7 @@ int munmap(void *start, size_t size)
     return on_pages(SYS_munmap, start, size, 0);
 }
 
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 #pragma GCC visibility pop
 #endif
 

@@ -73,7 +73,7 @@ void report_divert(struct report_taker *taker);
 bool report_site_is_known(uint64_t site);
 /* Whether --next-error waits for one, even at such a site. */
 bool report_is_awaited(void);
-/* Sets that option, even if the others have been read. The path must last. */
+/* Sets that option, even if the others have been read. */
 void report_await_in(const char *path);
 
 /* Writes a line that closes the log: this text, or the JSON, which it frees. */

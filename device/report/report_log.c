@@ -38,7 +38,7 @@ static const char *_Atomic next_error;
 
 void report_await_in(const char *path)
 {
-    next_error = path;
+    next_error = strdup(path);
 }
 
 void report_log_open(const struct options *wanted)

@@ -45,7 +45,7 @@ ICD_EXPORT int heddle_is_busy(void)
 /* For the same, if the driver was loaded first. */
 ICD_EXPORT void heddle_set_next_error(const char *path)
 {
-    report_await_in(strdup(path));
+    report_await_in(path);
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
