@@ -65,7 +65,8 @@ class Bundle:
             shutil.copy(text, folder / f"{number}-{text.name}")
         (folder / "README").write_text(
             f"From conda-forge's package {folder.name}, under {package['license']}.\n"
-            "Its recipe names the source. Only library names and search paths are changed.\n")
+            "Its recipe names the source. Debug information is removed from libraries, and their\n"
+            "names, their search paths and the names of Jansson's functions are changed.\n")
 
     def take_libraries(self, original: Path, copy: Path, search_path: str) -> None:
         found = dict(re.findall(r"(\S+) => (.+) \(0x", run("ldd", original)))
