@@ -85,6 +85,28 @@ TEST(a_blocking_free_waits_for_the_users_alone)
     assert_success(clReleaseEvent(fill));
 }
 
+TEST(a_list_of_pointers_leaves_the_other_lists_alone)
+{
+    int *used = on_device(1);
+    cl_kernel kernel = build_kernel("kernel void k(ulong p) { *(global int *)p = 1; }", "");
+    assert_success(clSetKernelArg(kernel, 0, sizeof(cl_ulong), &(cl_ulong){(uintptr_t)used}));
+    assert_success(
+        clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, sizeof(used), &used));
+    assert_success(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 0, NULL));
+    cl_kernel clone = clCloneKernel(kernel, NULL);
+    cl_event gate = clCreateUserEvent(context, NULL), launch;
+    assert_success(clEnqueueTask(queue, clone, 1, &gate, &launch));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
+    assert_success(CALL(clMemBlockingFreeINTEL)(context, used));
+    assert_int_equal(status_of(launch), CL_COMPLETE);
+    pthread_join(thread, NULL);
+    assert_success(clReleaseEvent(gate));
+    assert_success(clReleaseEvent(launch));
+    assert_success(clReleaseKernel(clone));
+    assert_success(clReleaseKernel(kernel));
+}
+
 TEST(a_kernel_reaches_the_memory_of_the_host_unless_it_is_said_not_to)
 {
     int words[4] = {1, 2, 3, 4};
@@ -151,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_device_allocation_is_filled_changed_and_copied),
         cmocka_unit_test(an_allocation_is_known_by_any_address_in_it),
         cmocka_unit_test(a_blocking_free_waits_for_the_users_alone),
+        cmocka_unit_test(a_list_of_pointers_leaves_the_other_lists_alone),
         cmocka_unit_test(a_kernel_reaches_the_memory_of_the_host_unless_it_is_said_not_to),
         cmocka_unit_test(a_buffer_has_an_address_if_it_asks),
         cmocka_unit_test(variables_are_read_and_written_by_name),

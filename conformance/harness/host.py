@@ -6,8 +6,7 @@ from pathlib import Path
 from conformance.harness.paths import LAUNCHER, ROOT
 
 FEATURES = {"avx512": "avx512vl", "avx2": "avx2", "sse": "sse2"}
-LLVM_VERSION, TRANSLATOR_VERSION = re.findall(
-    r"^set\((?:LLVM|TRANSLATOR)_VERSION (\d+)\)", (ROOT / "CMakeLists.txt").read_text(), re.M)
+[LLVM_VERSION] = re.findall(r"set\(LLVM_VERSION (\d+)\)", (ROOT / "CMakeLists.txt").read_text())
 CLANG = f"clang-{LLVM_VERSION}"
 
 

@@ -327,6 +327,16 @@ static cl_int set_switch(struct kernel *kernel, cl_kernel_exec_info name, size_t
     return CL_SUCCESS;
 }
 
+static cl_int set_pointers(struct kernel *kernel, enum pointer_list list, size_t size,
+                           const void *const *pointers)
+{
+    if (size % sizeof(void *))
+        return refuse(CL_INVALID_VALUE, "%zu bytes are not a whole number of pointers", size);
+    return kernel_declare_shared_pointers(kernel, list, pointers, size / sizeof(void *))
+               ? CL_SUCCESS
+               : refuse_no_memory();
+}
+
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size,
                            const void *value)
 {
@@ -338,13 +348,11 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t si
         return refuse(CL_INVALID_VALUE, "param_value is NULL");
     switch (name) {
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+        return set_pointers(kernel, SVM_POINTERS, size, value);
     case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+        return set_pointers(kernel, UNIFIED_POINTERS, size, value);
     case KERNEL_EXEC_INFO_DEVICE_PTRS:
-        if (size % sizeof(void *))
-            return refuse(CL_INVALID_VALUE, "%zu bytes are not a whole number of pointers", size);
-        if (!kernel_declare_shared_pointers(kernel, value, size / sizeof(void *)))
-            return refuse_no_memory();
-        return CL_SUCCESS;
+        return set_pointers(kernel, BUFFER_POINTERS, size, value);
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:

@@ -58,11 +58,16 @@ struct kernel *kernel_clone(const struct kernel *source)
     memcpy(kernel->values, source->values, kernel->value_bytes);
     kernel->indirect_kinds = source->indirect_kinds;
     kernel->host_memory = source->host_memory;
-    if (kernel_declare_shared_pointers(kernel, source->shared_pointers,
-                                       source->shared_pointer_count))
+    size_t bytes = source->shared_pointer_count * sizeof(struct declared_pointer);
+    if (!bytes)
         return kernel;
-    object_release(&kernel->object);
-    return NULL;
+    if (!(kernel->shared_pointers = malloc(bytes))) {
+        object_release(&kernel->object);
+        return NULL;
+    }
+    memcpy(kernel->shared_pointers, source->shared_pointers, bytes);
+    kernel->shared_pointer_count = source->shared_pointer_count;
+    return kernel;
 }
 
 /* No build changes while a kernel is attached. */
@@ -115,15 +120,19 @@ void kernel_set_shared_pointer(struct kernel *kernel, unsigned index, const void
     kernel->arguments[index].is_shared_pointer = pointer != NULL;
 }
 
-bool kernel_declare_shared_pointers(struct kernel *kernel, const void *pointers, size_t count)
+bool kernel_declare_shared_pointers(struct kernel *kernel, enum pointer_list list,
+                                    const void *const *pointers, size_t count)
 {
-    void **copy = count ? calloc(count, sizeof(*copy)) : NULL;
-    if (count && !copy)
+    struct declared_pointer *all = calloc(count + kernel->shared_pointer_count + 1, sizeof(*all));
+    if (!all)
         return false;
-    if (count)
-        memcpy(copy, pointers, count * sizeof(*copy));
+    for (size_t i = 0; i < count; i++)
+        all[i] = (struct declared_pointer){pointers[i], list};
+    for (size_t i = 0; i < kernel->shared_pointer_count; i++)
+        if (kernel->shared_pointers[i].list != list)
+            all[count++] = kernel->shared_pointers[i];
     free(kernel->shared_pointers);
-    kernel->shared_pointers = copy;
+    kernel->shared_pointers = all;
     kernel->shared_pointer_count = count;
     return true;
 }

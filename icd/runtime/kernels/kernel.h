@@ -12,12 +12,18 @@ struct argument {
     struct memory *memory;  /* watched, since a kernel may not keep it alive */
 };
 
+/* The application sets each list of pointers apart from the others. */
+enum pointer_list { SVM_POINTERS, UNIFIED_POINTERS, BUFFER_POINTERS, POINTER_LIST_COUNT };
+
 struct kernel {
     struct object object;
     struct program *program;    /* held and attached to; NULL in one that we make for ourselves */
     struct built_kernel *built; /* for one of the program's devices */
     const struct ir_signature *signature;
-    void **shared_pointers; /* that it reaches other than through its arguments */
+    struct declared_pointer {
+        const void *address;
+        enum pointer_list list;
+    } *shared_pointers; /* that it reaches other than through its arguments */
     size_t shared_pointer_count;
     unsigned indirect_kinds; /* a bit for each kind of unified memory that it may reach unnamed */
     enum { HOST_MEMORY_UNSAID, HOST_MEMORY_USED, HOST_MEMORY_UNUSED } host_memory;
@@ -40,8 +46,9 @@ void kernel_set_value(struct kernel *kernel, unsigned index, const void *value);
 void kernel_set_memory(struct kernel *kernel, unsigned index, struct memory *memory);
 void kernel_set_shared_pointer(struct kernel *kernel, unsigned index, const void *pointer);
 
-/* Fails when memory runs out. */
-bool kernel_declare_shared_pointers(struct kernel *kernel, const void *pointers, size_t count);
+/* Replaces one list. Fails when memory runs out. */
+bool kernel_declare_shared_pointers(struct kernel *kernel, enum pointer_list list,
+                                    const void *const *pointers, size_t count);
 
 /* Of its variables and its local arguments, without padding. It saturates. */
 uint64_t kernel_local_bytes(const struct kernel *kernel, const struct built_kernel *built);

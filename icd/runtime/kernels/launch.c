@@ -219,10 +219,11 @@ static bool hold_objects(struct launch_command *launch, const struct kernel *ker
                         i);
     }
     for (size_t i = 0; i < kernel->shared_pointer_count; i++) {
-        struct memory *memory = svm_hold(launch->context, kernel->shared_pointers[i]);
+        const void *address = kernel->shared_pointers[i].address;
+        struct memory *memory = svm_hold(launch->context, address);
         if (memory)
             add_memory(launch, memory, -1);
-        launch->shares_with_host |= !memory && kernel->shared_pointers[i];
+        launch->shares_with_host |= !memory && address;
     }
     launch->is_indirect = has_pointers;
     if (kernel->indirect_kinds)
