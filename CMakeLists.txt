@@ -14,6 +14,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Arithmetic must round as it is written, and OpenCL C's char has a sign on every processor.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fsigned-char)
+# GCC would clear structs with `rep stos`, which is slow to start. A launch clears a dozen.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_compile_options(-mstringop-strategy=libcall)
+endif()
 add_compile_definitions(_GNU_SOURCE HEDDLE_VERSION="${PROJECT_VERSION}"
     LLVM_VERSION="${LLVM_VERSION}" TRANSLATOR_VERSION="${TRANSLATOR_VERSION}")
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
