@@ -24,6 +24,7 @@ static const struct observer *const known[KNOWN_OBSERVERS + 1] = {
     &uninitialized_checker,
     &barrier_checker,
     &argument_checker,
+    &reservation_checker,
     &number_checker,
 };
 /* clang-format on */

@@ -3,7 +3,7 @@
 
 struct options;
 
-enum { KNOWN_OBSERVERS = 15 };
+enum { KNOWN_OBSERVERS = 16 };
 
 /* Each list is in the order in which they are told, and ends with NULL. */
 struct observers {

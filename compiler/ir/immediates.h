@@ -92,10 +92,11 @@ enum ir_note {
     IR_NOTE_BRANCH,       /* for coverage: such a number, the count of arms, and the one taken */
     IR_NOTE_PLACE,        /* for the debugger: a declaration, and the address of its variable */
     IR_NOTE_VALUE,        /* such a one, an offset, a count of bytes (0 unsets it) and their bits */
+    IR_NOTE_RESERVATION,  /* an end of a pipe, a reservation, and a packet's index or a pipe_step */
 };
 
 /* An argument that all the work-items of a call must give alike. */
-enum ir_same { IR_SAME_FLAGS, IR_SAME_SCOPE, IR_SAME_SOURCE };
+enum ir_same { IR_SAME_FLAGS, IR_SAME_SCOPE, IR_SAME_SOURCE, IR_SAME_PACKETS };
 
 /* The operands are doubles before IR_OVERFLOW, and integers from there on. */
 enum ir_number_fault {

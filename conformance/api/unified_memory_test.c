@@ -107,7 +107,34 @@ TEST(a_list_of_pointers_leaves_the_other_lists_alone)
     assert_success(clReleaseKernel(kernel));
 }
 
-TEST(a_kernel_reaches_the_memory_of_the_host_unless_it_is_said_not_to)
+TEST(a_blocking_free_waits_for_the_commands_of_buffers)
+{
+    for (int lends = 0; lends < 2; lends++) {
+        int *words = CALL(clHostMemAllocINTEL)(context, NULL, 16, 0, NULL), own[4];
+        cl_mem buffer = clCreateBuffer(context, lends ? CL_MEM_USE_HOST_PTR : 0, 16,
+                                       lends ? words : NULL, NULL);
+        cl_event gate = clCreateUserEvent(context, NULL), read;
+        assert_success(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 16, lends ? own : words, 1,
+                                           &gate, &read));
+        assert_success(clReleaseMemObject(buffer));
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
+        assert_success(CALL(clMemBlockingFreeINTEL)(context, words));
+        assert_int_equal(status_of(read), CL_COMPLETE);
+        pthread_join(thread, NULL);
+        assert_success(clReleaseEvent(gate));
+        assert_success(clReleaseEvent(read));
+    }
+}
+
+TEST(only_unified_memory_is_freed_as_such)
+{
+    void *other = clSVMAlloc(context, 0, 4, 0);
+    assert_int_equal(CALL(clMemFreeINTEL)(context, other), CL_INVALID_VALUE);
+    clSVMFree(context, other);
+}
+
+TEST(an_argument_may_always_point_at_the_memory_of_the_host)
 {
     int words[4] = {1, 2, 3, 4};
     cl_kernel kernel = build_kernel(add_one, "");
@@ -117,7 +144,9 @@ TEST(a_kernel_reaches_the_memory_of_the_host_unless_it_is_said_not_to)
     assert_int_equal(words[3], 5);
     assert_success(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
                                        sizeof(cl_bool), &(cl_bool){CL_FALSE}));
-    assert_int_equal(clEnqueueTask(queue, kernel, 0, NULL, NULL), CL_INVALID_OPERATION);
+    run_items(kernel, 4, NULL);
+    assert_success(clFinish(queue));
+    assert_int_equal(words[3], 6);
     assert_success(clReleaseKernel(kernel));
 }
 
@@ -174,7 +203,9 @@ int main(void)
         cmocka_unit_test(an_allocation_is_known_by_any_address_in_it),
         cmocka_unit_test(a_blocking_free_waits_for_the_users_alone),
         cmocka_unit_test(a_list_of_pointers_leaves_the_other_lists_alone),
-        cmocka_unit_test(a_kernel_reaches_the_memory_of_the_host_unless_it_is_said_not_to),
+        cmocka_unit_test(a_blocking_free_waits_for_the_commands_of_buffers),
+        cmocka_unit_test(only_unified_memory_is_freed_as_such),
+        cmocka_unit_test(an_argument_may_always_point_at_the_memory_of_the_host),
         cmocka_unit_test(a_buffer_has_an_address_if_it_asks),
         cmocka_unit_test(variables_are_read_and_written_by_name),
     };

@@ -47,6 +47,11 @@ def launch(kernel, items, *arguments):
     call("clEnqueueNDRangeKernel", queue, kernel, 1, None, byref(size(items)), None, *NO_EVENTS)
 def address_of(array):
     return pointer(array.ctypes.data)
+BOX = "typedef struct { global int *p; long n; } box;"
+def boxed(address):
+    return np.array([address.value, 0], np.uint64).view("V16")[0]
+def copy(target, source, words, blocks=1):
+    call("clEnqueueMemcpyINTEL", queue, blocks, target, source, size(4 * words), *NO_EVENTS)
 """
 
 CHILDREN = """
@@ -99,6 +104,44 @@ launch(build("kernel void k(global atomic_int *p) { while (!atomic_load(p + 1));
        on_device(2))
 """, "deadlock", "device allocation p[1], which holds 0")
 
+    def test_a_loop_that_counts_in_unnamed_memory_is_no_deadlock(self):
+        self.expect_nothing("""
+kernel = build(BOX + '''kernel void k(box b, volatile global int *done) {
+    while (!*done) if (++*b.p == 3000000) *done = 1;
+}''').k
+host = np.zeros(1, np.int32)
+for counter in on_device(1), address_of(host):
+    done = zeros(1)
+    launch(kernel, 1, boxed(counter), done)
+    assert words_of(done) == [1]
+""", "--engine=vector")
+
+    def test_a_copy_outside_its_allocation(self):
+        start = "words, a = on_device(4), zeros()\n"
+        self.expect(start + """
+queue.finish(); call("clMemFreeINTEL", context, words); copy(on_device(1 << 20), words, 4)
+""", "clEnqueueMemcpyINTEL", "has been freed")
+        self.expect(start + """
+call("clEnqueueReadBuffer", queue, a, 1, size(0), size(20), words, *NO_EVENTS)
+""", "clEnqueueReadBuffer", "passes the end")
+
+    def test_a_free_needs_a_wait_however_soon_the_command_ends(self):
+        self.expect('p = on_device(4); time.sleep(0.2); call("clMemFreeINTEL", context, p)',
+                    "clMemFreeINTEL", "has not waited")
+
+    def test_a_blocking_free_is_a_wait_however_soon_the_command_ends(self):
+        self.expect_nothing("""
+words, host = on_device(4), np.ones(4, np.int32)
+copy(address_of(host), words, 4, blocks=0)
+time.sleep(0.2)
+call("clMemBlockingFreeINTEL", context, words)
+assert set(host) == {0}
+""")
+
+    def test_an_allocation_that_is_never_freed_is_a_leak(self):
+        self.assertIn("an allocation of 12 bytes",
+                      "".join(self.reports("on_device(3)", "--check=leaks")))
+
     def test_an_allocation_outlasts_a_launch_that_has_reached_it(self):
         self.expect_nothing("""
 kernel = build('''kernel void k(ulong address, global atomic_int *step) {
@@ -132,6 +175,49 @@ events = [cl.enqueue_copy(queue, host, a, is_blocking=False, wait_for=[gate]),
 gate.set_status(0)
 assert set(words_of(a)) == set(host) == {1}
 """)
+
+    def test_a_kernel_that_finds_the_pointer_in_a_struct_or_in_memory(self):
+        self.expect_nothing("""
+program = build(BOX + '''kernel void given(box b) { ++*b.p; }
+kernel void found(global box *b) { ++*b->p; }''')
+host, table = np.full(1, 9, np.int32), on_device(4)
+entry = boxed(address_of(host)).tobytes()
+copy(table, entry, 4)
+for kernel, argument in (program.given, boxed(address_of(host))), (program.found, table):
+    copy(address_of(host), on_device(1), 1, blocks=0)
+    launch(kernel, 1, argument)
+    queue.finish()
+    assert host[0] == 1
+""")
+
+    def test_a_kernel_that_cannot_reach_it_leaves_a_copy_watched(self):
+        self.expect_nothing("""
+words, host = on_device(1), np.zeros(1, np.uint32)
+launch(build(BOX + "kernel void k(box b, global int *p) { *b.p = *p; }").k, 1, boxed(words), words)
+copy(address_of(host), words, 1, blocks=0)
+time.sleep(0.2)
+assert host[0] == 0xa5a5a5a5
+""")
+
+    def test_a_native_kernel_that_ends_a_user_event(self):
+        self.expect_nothing("""
+a, gate = zeros(), cl.UserEvent(context)
+launch(build("kernel void k(global int *p) { *p = 1; }").k, 1, a)
+end = ctypes.CFUNCTYPE(None, pointer)(lambda _: gate.set_status(0))
+call("clEnqueueNativeKernel", queue, end, None, size(0), 0, None, None, *NO_EVENTS)
+cl.enqueue_copy(cl.CommandQueue(context), np.zeros(1, np.int32), a, wait_for=[gate])
+""")
+
+    def test_a_buffer_that_lies_over_a_variable(self):
+        self.expect_nothing("""
+program = build('''global int word;
+kernel void k(global int *p, global int *out) { word = 1; *p = 2; *out = word; }''')
+address, out = pointer(), zeros(1)
+call("clGetDeviceGlobalVariablePointerINTEL", device, program, b"word", None, byref(address))
+over = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=c_int.from_address(address.value))
+launch(program.k, 1, over, out)
+assert words_of(out) == [2]
+""", "--engine=vector")
 
     def test_a_native_kernel_after_a_copy(self):
         self.expect_nothing("""
@@ -177,6 +263,49 @@ launch(parent('''kernel void k(global int *p) {
 a = zeros(4)
 launch(parent("kernel void k(global int *p) { ENQUEUE(^{ p[get_global_id(0) + 1] = 1; }); }"), 1, a)
 """, "write", "buffer 'p'")
+
+    def run_parent(self, source, *flags, items=1):
+        script = f"a = zeros(4); launch(parent({source!r}), {items}, a); print(*words_of(a))"
+        return self.python(PRELUDE + CHILDREN + script, *flags)
+
+    def test_a_child_that_counts_in_memory_is_no_deadlock(self):
+        run = self.run_parent("""kernel void k(global int *p) { ENQUEUE(^{
+            volatile global int *done = p;
+            while (!get_global_id(0) && !*done) if (++p[1] == 3000000) *done = 1; }); }""")
+        self.assertEqual((run.stdout, run.stderr), ("1 3000000 0 0\n", ""))
+
+    def test_a_circle_of_events_is_a_deadlock(self):
+        run = self.run_parent("""void inner(global int *p) {
+            ENQUEUE(1, (global clk_event_t *)p, NULL, ^{}); }
+        kernel void k(global int *p) { ENQUEUE(0, NULL, (global clk_event_t *)p, ^{ inner(p); }); }
+        """)
+        self.assertIn("deadlock in kernel k: what it has enqueued waits in a circle", run.stderr)
+
+    def test_a_kernel_that_keeps_trying_a_full_queue_gets_room(self):
+        run = self.run_parent("""kernel void k(global int *p) {
+            while (enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1),
+                                  ^{ atomic_inc(p); })); }""", items=40000)
+        self.assertEqual((run.stdout, run.stderr), ("40000 0 0 0\n", ""))
+
+    def test_what_is_said_of_a_family(self):
+        for source, flags, words in [
+            ("kernel void k(global int *p) { enqueue_kernel(get_default_queue(), 0, "
+             "ndrange_1D(4, 1 << 20), ^{}); }", [], "enqueue_kernel fails: the range"),
+            ("kernel void k(global int *p) { clk_event_t e[1]; ENQUEUE(0, NULL, &e[0], ^{}); "
+             "ENQUEUE(2, e, NULL, ^{}); }", [], "offset 8 of private variable 'e'"),
+            ("kernel void k(global int *p) { ENQUEUE(^{ p[4] = 1; }); }", ["--check-kernel=k"],
+             "offset 16 of buffer 'p'"),
+            ("void inner(global int *p) { ENQUEUE(^{ p[1] = p[0]; }); } "
+             "kernel void k(global int *p) { enqueue_kernel(get_default_queue(), "
+             "CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^{ inner(p); }); p[0] = 1; }", [],
+             "bytes of 'p' that kernel k does"),
+            ("kernel void k(global int *p) { clk_event_t e = create_user_event(); "
+             "ENQUEUE(1, &e, NULL, ^{ p[1] = p[0]; }); "
+             "ENQUEUE(^{ if (!get_global_id(0)) set_user_event_status(e, 0), p[0] = 1; }); }", [],
+             "may start before that has ended"),
+        ]:
+            with self.subTest(words):
+                self.assertIn(words, self.run_parent(source, "--check", *flags).stderr)
 
     def test_the_times_of_a_child_need_two_words(self):
         script = CHILDREN + """
@@ -239,6 +368,35 @@ for _ in range(2):
     program.take(queue, (32,), (16,), pipe, total)
 assert words_of(total) == [4 * sum(range(64))]
 """)
+
+    def test_wrong_uses_of_a_pipe(self):
+        script = """
+program = build('''#define PUT(id, i) write_pipe(p, id, i, &packet)
+#define END commit_write_pipe(p, id)
+kernel void put(write_only pipe int p) {
+    int packet = 1;
+    reserve_id_t id = reserve_write_pipe(p, 2);
+    %s;
+}
+kernel void take(read_only pipe int p, global int *sum) {
+    for (int packet; !read_pipe(p, &packet);) if (packet) ++*sum;
+}''')
+pipe, total = cl.Pipe(context, 0, 4, 16, ()), zeros(1)
+program.put(queue, (2,), (2,), pipe)
+program.take(queue, (1,), None, pipe, total)
+"""
+        fine = "PUT(id, 0); PUT(id, 1); END;"
+        for body, words in {
+            "PUT(id, 2);" + fine: "has no such packet",
+            "PUT(id, 0)": "is never committed",
+            fine + "PUT(id, 0)": "is used after its commit",
+            fine + "PUT(reserve_write_pipe(p, 17), 0)": "is not valid",
+            fine + "id = work_group_reserve_write_pipe(p, get_local_id(0));"
+                   "work_group_commit_write_pipe(p, id)": "give different counts",
+            fine + "int fresh; write_pipe(p, &fresh)": "never written decides a branch",
+        }.items():
+            with self.subTest(words):
+                self.expect(script % body, words)
 
     def test_a_spin_that_watches_the_clock_is_no_deadlock(self):
         self.expect_nothing("""

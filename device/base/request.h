@@ -51,6 +51,7 @@ enum memory_flag {
     MEMORY_HOST_SYNCS = 16,    /* and has asked for atomics on it */
     MEMORY_HOST_MAY_SYNC = 32, /* or may use them without asking */
     MEMORY_OF_HOST = 64, /* all of one of the host's mappings, in which other objects may lie */
+    MEMORY_OF_PIPE = 128,
 };
 
 /* A buffer, image or shared allocation that the launch can reach. */
@@ -105,6 +106,8 @@ struct launch_request {
      * may have been handed through memory. */
     bool (*find_memory)(const struct launch_request *request, const void *address,
                         struct memory_object *found);
+    /* Of all such memory. It differs each time if the kernel may reach the host's own. */
+    uint64_t (*hash_unnamed)(const struct launch_request *request);
     /* NULL unless the kernel may use the host's own memory. That is all that is mapped, but for
      * what this holds to be the runtime's. */
     bool (*is_of_runtime)(const void *address);

@@ -89,7 +89,8 @@ struct check {
 extern const struct observer origins_observer;
 extern const struct observer footprint_observer, bounds_checker, race_checker,
     uninitialized_checker;
-extern const struct observer barrier_checker, argument_checker, async_copy_checker, number_checker;
+extern const struct observer barrier_checker, argument_checker, async_copy_checker, number_checker,
+    reservation_checker;
 
 /* For a checker's begin_launch. */
 struct check *check_of(const struct observed_launch *launch);

@@ -1,5 +1,5 @@
 /* The checker of arguments that must be the same in all the work-items of a call: those of a
- * barrier, of a broadcast and of wait_group_events. */
+ * barrier, of a broadcast, of a group's pipe functions and of wait_group_events. */
 #include "device/check/check.h"
 #include "device/check/spares.h"
 
@@ -48,6 +48,7 @@ static void report_difference(struct check *check, const struct step *step, unsi
         [IR_SAME_FLAGS] = "a barrier give different flags",
         [IR_SAME_SCOPE] = "a barrier give different scopes",
         [IR_SAME_SOURCE] = "a broadcast name different sources",
+        [IR_SAME_PACKETS] = "a pipe function give different counts or reservations",
     };
     const char *difference = is_note(step->op, IR_NOTE_SAME)
                                  ? differences[step->op->operands[0]->immediate]

@@ -134,7 +134,8 @@ static void load_undefined_bits(struct group_unwritten *group, const struct step
         }
 }
 
-/* Global memory counts as written afterwards, so that one fault makes one report. */
+/* Global memory counts as written afterwards, so that one fault makes one report. A pipe only
+ * carries a value, unwritten bits and all. */
 static void store_undefined_bits(struct group_unwritten *group, const struct step *step,
                                  const struct accessed *target, struct written written)
 {
@@ -145,7 +146,7 @@ static void store_undefined_bits(struct group_unwritten *group, const struct ste
     for (unsigned i = 0; i < op->components; i++) {
         const struct shadow *stored = shadow_of(shadows_of(group, step), op->operands[1 + i]);
         uint64_t undefined_lanes = stored->lanes & target->valid;
-        if (target->object->space == IR_GLOBAL) {
+        if (target->object->space == IR_GLOBAL && !(target->object->flags & MEMORY_OF_PIPE)) {
             if (undefined_lanes & ~reported)
                 report_use(check, step, stored, undefined_lanes & ~reported,
                            "is stored to global memory");

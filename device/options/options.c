@@ -264,9 +264,12 @@ bool kernel_is_checked(const struct options *options, const char *name)
 {
     if (!(options->check & CHECKS_OF_KERNELS))
         return false;
+    /* A block goes with the function that it stands in: clang calls it __NAME_block_invoke. */
+    const char *end = strncmp(name, "__", 2) ? NULL : strstr(name + 2, "_block_invoke");
+    const char *function = end ? strndupa(name + 2, end - name - 2) : name;
     const struct option_texts *patterns = &options->check_kernels;
     for (unsigned i = 0; i < patterns->count; i++)
-        if (fnmatch(patterns->items[i], name, 0) == 0)
+        if (!fnmatch(patterns->items[i], name, 0) || !fnmatch(patterns->items[i], function, 0))
             return true;
     return !patterns->count;
 }

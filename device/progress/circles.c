@@ -45,17 +45,27 @@ uint64_t fingerprint_group(const struct launch *launch, const struct work_group 
     return hash;
 }
 
+/* Atomic and volatile writes are counted as they happen. */
+static bool may_repeat_a_plain_store(const struct ir_module *module)
+{
+    bool has_calls = ir_has_op(module, IR_CALL);
+    for (uint32_t id = 0; id < module->op_count; id++) {
+        const struct ir_op *op = module->ops[id];
+        if (op->code == IR_STORE && !ir_communicates(op) && op->space != IR_PRIVATE &&
+            op->space != IR_LOCAL && (op->block->loop || has_calls))
+            return true;
+    }
+    return false;
+}
+
 uint64_t fingerprint_memory(const struct launch *launch)
 {
     const struct launch_request *request = launch->request;
-    uint64_t hash = 0;
+    if (!may_repeat_a_plain_store(launch->module))
+        return 0;
+    uint64_t hash = request->hash_unnamed(request);
     for (size_t i = 0; i < request->object_count; i++)
         hash = XXH3_64bits_withSeed(request->objects[i].base, request->objects[i].size, hash);
-    for (uint32_t i = 0; i < launch->module->variables.count; i++) {
-        const struct ir_variable *variable = &launch->module->variables.items[i];
-        if (variable->space == IR_GLOBAL)
-            hash = XXH3_64bits_withSeed(request->code->variables[i], variable->size, hash);
-    }
     return hash;
 }
 

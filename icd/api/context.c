@@ -2,6 +2,7 @@
 #include "icd/api/call.h"
 #include "icd/api/info.h"
 #include "icd/api/platform.h"
+#include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/memory/svm.h"
 
 #include <string.h>
@@ -39,6 +40,7 @@ static void destroy_context(struct object *object)
 {
     struct context *context = (struct context *)object;
     svm_free_all(context);
+    follow_forget_users(&context->indirect_users);
     for (cl_uint i = 0; i < context->device_count; i++)
         object_drop(&context->devices[i].partition->object);
 }

@@ -275,7 +275,7 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *
     return set_value(kernel, index, size, value);
 }
 
-static cl_int set_pointer(cl_kernel handle, cl_uint index, const void *pointer, cl_int wrong_kind)
+static cl_int set_pointer(cl_kernel handle, cl_uint index, const void *pointer, bool is_address)
 {
     struct kernel *kernel = kernel_from(handle);
     if (!kernel)
@@ -283,8 +283,11 @@ static cl_int set_pointer(cl_kernel handle, cl_uint index, const void *pointer, 
     const struct ir_parameter *parameters = kernel->signature->parameters.items;
     if (index >= kernel->signature->parameters.count ||
         parameters[index].kind != IR_PARAMETER_BUFFER ||
-        strstr(parameters[index].qualifiers, "pipe"))
-        return refuse_argument(kernel, index, wrong_kind, "is not a global or constant pointer");
+        strstr(parameters[index].qualifiers, "pipe") ||
+        (is_address && parameters[index].space == IR_CONSTANT_SPACE))
+        return refuse_argument(
+            kernel, index, is_address ? CL_INVALID_ARG_INDEX : CL_INVALID_ARG_VALUE,
+            is_address ? "is not a global pointer" : "is not a global or constant pointer");
     kernel_set_shared_pointer(kernel, index, pointer);
     return CL_SUCCESS;
 }
@@ -292,19 +295,19 @@ static cl_int set_pointer(cl_kernel handle, cl_uint index, const void *pointer, 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
     API_CALL;
-    return set_pointer(kernel, index, pointer, CL_INVALID_ARG_VALUE);
+    return set_pointer(kernel, index, pointer, false);
 }
 
 cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void *pointer)
 {
     API_CALL;
-    return set_pointer(kernel, index, pointer, CL_INVALID_ARG_VALUE);
+    return set_pointer(kernel, index, pointer, false);
 }
 
 static cl_int set_device_pointer(cl_kernel kernel, cl_uint index, cl_ulong address)
 {
     API_CALL_NAMED("clSetKernelArgDevicePointerEXT");
-    return set_pointer(kernel, index, (const void *)address, CL_INVALID_ARG_INDEX);
+    return set_pointer(kernel, index, (const void *)address, true);
 }
 
 const struct named_function pointer_argument_functions[] = {

@@ -120,6 +120,15 @@ bool is_lent_by_host(const struct submission *submission, const void *pointer)
     return !submission->blocking && is_watchable(submission, pointer);
 }
 
+void check_host_range(const void *start, size_t size)
+{
+    size_t room = platform_options()->check & CHECK_API ? storage_room_at(start) : SIZE_MAX;
+    if (size > room)
+        report_mistake(
+            room ? "the range passes the end of the allocation or buffer that it begins in"
+                 : "a pointer lies outside its allocation or buffer, or that has been freed");
+}
+
 cl_int submit_host_copy(const struct submission *submission, cl_command_type type,
                         cl_map_flags access, struct place device, struct place host,
                         struct extent extent)
@@ -128,9 +137,13 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
     if (error)
         return error;
     host.is_lent = is_lent_by_host(submission, host.start);
-    return submit_new(submission, type,
-                      access == CL_MAP_READ ? copy_command(host, device, extent)
-                                            : copy_command(device, host, extent));
+    check_host_range(host.start, span_of_box(host, extent).end - (uintptr_t)host.start);
+    host.memory = svm_hold_allocation(submission->context, host.start);
+    error = submit_new(submission, type,
+                       access == CL_MAP_READ ? copy_command(host, device, extent)
+                                             : copy_command(device, host, extent));
+    object_drop((struct object *)host.memory);
+    return error;
 }
 
 cl_int submit_copy(const struct submission *submission, cl_command_type type, struct place to,

@@ -48,6 +48,9 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
  */
 bool is_lent_by_host(const struct submission *submission, const void *pointer);
 
+/* Under --check, reports a range that begins in memory of ours and does not lie in one object. */
+void check_host_range(const void *start, size_t size);
+
 /* A copy on the device, which must not overlap itself. */
 cl_int submit_copy(const struct submission *submission, cl_command_type type, struct place to,
                    struct place from, struct extent extent);

@@ -35,28 +35,30 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     return created_if_memory(svm_allocate(context, order), NULL);
 }
 
-cl_int free_allocation(cl_context handle, void *pointer, bool waits)
+cl_int free_allocation(cl_context handle, void *pointer, enum freeing how)
 {
     struct context *context = context_from(handle);
     if (!context)
         return refuse_handle(handle, OBJECT_CONTEXT);
-    struct memory_object found;
-    if (pointer && svm_find(context, pointer, &found) && found.base == pointer) {
-        struct span span = span_at(pointer, found.size);
-        if (waits)
-            context_await_users(context, span);
-        else if (platform_options()->check & CHECK_API && context_is_using(context, span))
-            report_mistake("a command that uses the allocation has not ended");
-    }
-    if (pointer && !svm_free(context, pointer))
-        return refuse(CL_INVALID_VALUE, "%p is not an SVM allocation of this context", pointer);
+    struct memory *memory = svm_hold_allocation(context, pointer);
+    bool is_found =
+        memory && memory->data == pointer && (how == FREE_SVM || memory->sharing != SVM_ALLOCATION);
+    if (is_found && how == FREE_UNIFIED_AFTER_ITS_USERS)
+        context_await_users(context, &memory->users);
+    else if (is_found && platform_options()->check & CHECK_API &&
+             context_is_using(context, &memory->users))
+        report_mistake("the host has not waited for a command that uses the allocation");
+    object_drop((struct object *)memory);
+    if (pointer && !(is_found && svm_free(context, pointer)))
+        return refuse(CL_INVALID_VALUE, "%p is not %s allocation of this context", pointer,
+                      how == FREE_SVM ? "an SVM" : "a unified");
     return CL_SUCCESS;
 }
 
 void clSVMFree(cl_context context, void *pointer)
 {
     API_CALL;
-    free_allocation(context, pointer, false);
+    free_allocation(context, pointer, FREE_SVM);
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **pointers,
@@ -85,6 +87,7 @@ cl_int check_shared_range(struct context *context, const void *start, size_t siz
         return refuse(CL_INVALID_VALUE,
                       "%zu bytes at offset %td pass the end of an allocation of %lu", size,
                       pointer - (char *)shared.base, shared.size);
+    check_host_range(pointer, size);
     return CL_SUCCESS;
 }
 

@@ -6,8 +6,8 @@
 
 cl_int check_size_and_alignment(size_t size, cl_uint alignment);
 
-/* With `waits`, after the commands that may use it. */
-cl_int free_allocation(cl_context context, void *pointer, bool waits);
+enum freeing { FREE_SVM, FREE_UNIFIED, FREE_UNIFIED_AFTER_ITS_USERS };
+cl_int free_allocation(cl_context context, void *pointer, enum freeing how);
 
 /* The host's own memory may stand in for an allocation in these, and its end is not known. */
 cl_int check_shared_range(struct context *context, const void *pointer, size_t size);

@@ -68,13 +68,13 @@ void *clSharedMemAllocINTEL(cl_context context, cl_device_id device,
 cl_int clMemFreeINTEL(cl_context context, void *pointer)
 {
     API_CALL;
-    return free_allocation(context, pointer, false);
+    return free_allocation(context, pointer, FREE_UNIFIED);
 }
 
 cl_int clMemBlockingFreeINTEL(cl_context context, void *pointer)
 {
     API_CALL;
-    return free_allocation(context, pointer, true);
+    return free_allocation(context, pointer, FREE_UNIFIED_AFTER_ITS_USERS);
 }
 
 static cl_int answer_of_allocation(const struct memory *memory, cl_mem_info_intel name,

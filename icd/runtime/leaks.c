@@ -11,6 +11,9 @@ enum { MOST_LISTED = 10 };
 
 static const char *describe_memory(struct report *report, const struct memory *memory)
 {
+    if (memory_is_allocation(memory))
+        return report_phrase(report, "an allocation of %zu bytes (%s)", memory->size,
+                             memory->origin);
     const char *what = memory_is_image(memory)     ? "an image"
                        : !memory_is_buffer(memory) ? "a pipe"
                        : memory->parent            ? "a sub-buffer"

@@ -65,6 +65,8 @@ RANGES(3, private const size_t *)
 static int hand_in(struct enqueue_order order, ulong *event)
 {
     order.wants_event = event != NULL;
+    for (uint i = 0; order.wait_list && i < order.wait_count; i++)
+        order.events_read |= ((const ulong *)order.wait_list)[i];
     long answer = ASK(ASK_ENQUEUE, &order);
     if (answer > 0)
         *event = answer;
@@ -81,7 +83,7 @@ int __enqueue_kernel_events_varargs(handle queue, int flags, range sizes, uint w
 {
     return hand_in((struct enqueue_order){(ulong)queue, (ulong)symbol, (ulong)literal, (ulong)sizes,
                                           (ulong)wait_list, (ulong)local_sizes, wait_count,
-                                          local_count, flags, 0},
+                                          local_count, flags, 0, 0},
                    event);
 }
 

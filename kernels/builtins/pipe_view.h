@@ -6,6 +6,12 @@
 
 enum pipe_end { PIPE_WRITERS, PIPE_READERS };
 
+/* A reservation is its first slot and, in the upper half, its length. */
+#define NO_RESERVATION (~0ul)
+
+/* What the checkers are told of one, beside the indices of its packets. */
+enum pipe_step { PIPE_RESERVES = -1, PIPE_COMMITS = -2 };
+
 struct pipe_view {
     unsigned packet_size, capacity;
     unsigned long reserved[2]; /* packets so far, by enum pipe_end */

@@ -1,7 +1,5 @@
 /* Pipes, under the names that clang calls. No work-item ever waits for another: a reservation takes
- * slots whose turn has come, and a commit passes each on to the other end.
- *
- * A reservation is its first slot and, in the upper half, its length. */
+ * slots whose turn has come, and a commit passes each on to the other end. */
 #include "kernels/builtins/lanes.h"
 #include "kernels/builtins/pipe_view.h"
 
@@ -10,8 +8,6 @@ typedef private struct reservation *handle;
 
 PURE_PRIMITIVE handle __heddle_retype(reserve_id_t);
 PURE_PRIMITIVE reserve_id_t __heddle_retype(handle);
-
-#define NO_RESERVATION ULONG_MAX
 
 DEFINE(reserve_id_t, __null_reserve_id, (void), __heddle_retype((handle)NO_RESERVATION))
 DEFINE(bool, is_valid_reserve_id, (reserve_id_t id), (ulong)__heddle_retype(id) != NO_RESERVATION)
@@ -80,33 +76,44 @@ static int move(view p, enum pipe_end end, ulong reservation, uint index, void *
     return 0;
 }
 
+/* Tells the checkers of a step with a reservation that the kernel holds, and returns that. */
+static ulong noted(view p, enum pipe_end end, ulong reservation, long step)
+{
+    __heddle_note(IR_NOTE_RESERVATION, (ulong)reserved_by(p, end), reservation, step);
+    return reservation;
+}
+
 /* One work-item reserves and commits for all, and barriers pass its order on. */
-#define TOGETHER(scope, leads, verb, end)                                                    \
+#define TOGETHER(scope, SCOPE, leads, verb, end)                                             \
     handle __##scope##_reserve_##verb##_pipe(view p, uint count, uint size, uint alignment)  \
     {                                                                                        \
-        ulong reservation = ((void)alignment, leads) ? reserve(p, end, count, size) : 0;     \
+        ulong reservation = (leads) ? (ulong)__reserve_##verb##_pipe(p, count, size, alignment) : 0; \
+        SAME(PACKETS, SCOPE, count);                                                         \
         scope##_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device);                          \
         return (handle)scope##_reduce_max(reservation);                                      \
     }                                                                                        \
     void __##scope##_commit_##verb##_pipe(view p, handle id, uint size, uint alignment)      \
     {                                                                                        \
+        SAME(PACKETS, SCOPE, (ulong)id);                                                     \
         scope##_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device);                          \
-        if ((void)size, (void)alignment, leads)                                              \
-            commit(p, (ulong)id);                                                            \
+        if (leads)                                                                           \
+            __commit_##verb##_pipe(p, id, size, alignment);                                  \
     }
 
 #define END(verb, end, access)                                                                    \
     handle __reserve_##verb##_pipe(view p, uint count, uint size, uint alignment)                 \
     {                                                                                             \
-        return (void)alignment, (handle)reserve(p, end, count, size);                             \
+        (void)alignment;                                                                          \
+        return (handle)noted(p, end, reserve(p, end, count, size), PIPE_RESERVES);                \
     }                                                                                             \
     void __commit_##verb##_pipe(view p, handle id, uint size, uint alignment)                     \
     {                                                                                             \
-        (void)size, (void)alignment, commit(p, (ulong)id);                                        \
+        (void)size, (void)alignment, commit(p, noted(p, end, (ulong)id, PIPE_COMMITS));           \
     }                                                                                             \
     int __##verb##_pipe_4(view p, handle id, uint index, void *packet, uint size, uint alignment) \
     {                                                                                             \
-        return (void)alignment, move(p, end, (ulong)id, index, packet, size);                     \
+        (void)alignment;                                                                          \
+        return move(p, end, noted(p, end, (ulong)id, index), index, packet, size);                \
     }                                                                                             \
     int __##verb##_pipe_2(view p, void *packet, uint size, uint alignment)                        \
     {                                                                                             \
@@ -124,7 +131,7 @@ static int move(view p, enum pipe_end end, ulong reservation, uint index, void *
         ulong count = atomic_load(reserved_by(p, PIPE_WRITERS)) - read;                           \
         return (void)size, (void)alignment, min(count, (ulong)p->capacity);                       \
     }                                                                                             \
-    TOGETHER(work_group, get_local_linear_id() == 0, verb, end)                                   \
-    TOGETHER(sub_group, get_sub_group_local_id() == 0, verb, end)
+    TOGETHER(work_group, IR_SCOPE_GROUP, get_local_linear_id() == 0, verb, end)                   \
+    TOGETHER(sub_group, IR_SCOPE_SUB_GROUP, get_sub_group_local_id() == 0, verb, end)
 END(read, PIPE_READERS, ro)
 END(write, PIPE_WRITERS, wo)

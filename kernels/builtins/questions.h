@@ -29,6 +29,7 @@ struct enqueue_order {
     unsigned long wait_list, local_sizes;
     unsigned wait_count, local_count;
     int flags, wants_event;
+    unsigned long events_read; /* only so that the checkers see the wait list being read */
 };
 
 struct event_order {

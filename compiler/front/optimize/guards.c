@@ -239,7 +239,7 @@ static void begin_variable(struct guards *guards, LLVMValueRef note)
 static void guard_note(struct guards *guards, LLVMValueRef note)
 {
     require(guards, kind_of(note) == IR_NOTE_UNWRITTEN || kind_of(note) == IR_NOTE_SUBSCRIPT,
-            "an image, an async copy or an argument that may differ");
+            "an image, a pipe, an async copy or an argument that may differ");
     build_before(guards->front, note);
     if (kind_of(note) == IR_NOTE_UNWRITTEN)
         begin_variable(guards, note);

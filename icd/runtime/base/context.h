@@ -3,6 +3,12 @@
 
 #include "icd/runtime/base/platform.h"
 
+/* The commands that have used a shared allocation, and all that those knew; see command_races.h. */
+struct users {
+    struct knowledge *known;
+    uint64_t last; /* or 0 */
+};
+
 typedef void context_notify_function(const char *message, const void *details, size_t details_size,
                                      void *user_data);
 
@@ -26,6 +32,7 @@ struct context {
     /* Under the schedule's lock: the pending commands that use shared allocations. */
     TAILQ_HEAD(event_list, event) sharers;
     uint64_t sharer_count;
+    struct users indirect_users; /* that may have reached any allocation */
 
     cl_uint device_count;
     struct context_device {

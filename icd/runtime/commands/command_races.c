@@ -138,8 +138,13 @@ void follow_user_event(void)
 
 void follow_dependency(struct event *event, const struct event *ended)
 {
-    if (event->followed && ended->followed)
-        pass_on(&event->followed->known, ended->followed->known, 0);
+    if (!event->followed || !ended->followed)
+        return;
+    pass_on(&event->followed->known, ended->followed->known, 0);
+    /* A kernel's user event ends only once that kernel has, but could have ended at the call. */
+    const struct event *setter = ended->type == CL_COMMAND_USER ? ended->parent : NULL;
+    if (setter && setter != event && setter != event->parent && ended->followed->parent)
+        pass_on(&event->followed->may_overlap, NULL, ended->followed->parent);
 }
 
 void follow_parent(struct event *child)
@@ -149,7 +154,10 @@ void follow_parent(struct event *child)
         return;
     pass_on(&child->followed->known, parent->known, 0);
     pass_on(&child->followed->known, NULL, parent->name.number);
-    child->followed->may_overlap = child->may_overlap_parent ? parent->name.number : 0;
+    pass_on(&child->followed->may_overlap, parent->may_overlap, 0);
+    child->followed->parent = parent->name.number;
+    if (child->may_overlap_parent)
+        pass_on(&child->followed->may_overlap, NULL, parent->name.number);
 }
 
 void follow_start(struct event *event, struct command *command)
@@ -159,8 +167,8 @@ void follow_start(struct event *event, struct command *command)
         return;
     if (event->needs_front)
         pass_on(&followed->known, event->queue->ended_knew, 0);
-    /* Its callback may free anything, and the addresses may then come back. */
-    if (event->type == CL_COMMAND_SVM_FREE)
+    /* Code of the host runs, as in a callback. It may free memory or end a user event. */
+    if (event->type == CL_COMMAND_SVM_FREE || event->type == CL_COMMAND_NATIVE_KERNEL)
         host_learns(followed->known);
     for (size_t i = 0; command && i < followed->use_count; i++)
         lent_before_use(followed, &followed->uses[i]);
@@ -180,6 +188,14 @@ static void add_exact_touches(struct followed_command *followed, const struct us
                                                 use->rows.bytes, use->writes ? TOUCH_WRITES : 0});
 }
 
+static void add_user(struct users *users, const struct followed_command *followed)
+{
+    if (!users)
+        return;
+    pass_on(&users->known, followed->known, 0);
+    pass_on(&users->known, NULL, users->last = followed->name.number);
+}
+
 void follow_run(struct event *event, cl_int status)
 {
     struct followed_command *followed = event->followed;
@@ -188,6 +204,10 @@ void follow_run(struct event *event, cl_int status)
     pthread_mutex_lock(&schedule_lock);
     for (size_t i = 0; i < followed->use_count && status == CL_COMPLETE; i++)
         add_exact_touches(followed, &followed->uses[i].use);
+    for (size_t i = 0; i < followed->use_count; i++)
+        add_user(followed->uses[i].use.users, followed);
+    if (event->command && event->command->sharing == SHARES_ANY)
+        add_user(&event->object.context->indirect_users, followed);
     if (followed->has_lost_touches)
         give_up();
     followed->has_lost_touches = has_given_up;
@@ -230,8 +250,20 @@ void follow_finish(const struct queue *queue)
         host_learns(queue->ended_knew);
 }
 
+void follow_await_users(const struct users *users)
+{
+    if (users->last)
+        host_learns(users->known);
+}
+
+bool host_has_awaited(const struct users *users)
+{
+    return !users->last || has_given_up || knows_command(host_knows, users->last);
+}
+
 void follow_forget_event(struct event *event)
 {
+    know_only(&command_knowledge, &event->followed->may_overlap, NULL);
     know_only(&command_knowledge, &event->followed->known, NULL);
     free(event->followed);
 }
@@ -240,6 +272,15 @@ void follow_forget_queue(struct queue *queue)
 {
     know_only(&command_knowledge, &queue->ended_knew, NULL);
     know_only(&command_knowledge, &queue->barriers_knew, NULL);
+}
+
+void follow_forget_users(struct users *users)
+{
+    if (!users->last)
+        return;
+    pthread_mutex_lock(&schedule_lock);
+    know_only(&command_knowledge, &users->known, NULL);
+    pthread_mutex_unlock(&schedule_lock);
 }
 
 void follow_forget_memory(const void *start, size_t size)

@@ -19,12 +19,15 @@ void follow_wait(const struct event *ended);
 void follow_finish(const struct queue *queue);
 void follow_forget_event(struct event *event);
 void follow_forget_queue(struct queue *queue);
+void follow_await_users(const struct users *users);
+bool host_has_awaited(const struct users *users);
 
 /* For a new user event, and for a launch that runs. */
 void follow_user_event(void);
 void follow_touch(struct command *command, const struct touch *touch);
 
-/* These two take the lock. The first is for a command that has run, and still holds its memory. The
- * second is for memory that is about to be freed. */
+/* These take the lock. The first is for a command that has run, and still holds its memory. The
+ * others are for memory that is about to be freed. */
 void follow_run(struct event *event, cl_int status);
 void follow_forget_memory(const void *start, size_t size);
+void follow_forget_users(struct users *users);

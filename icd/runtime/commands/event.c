@@ -429,42 +429,44 @@ void queue_finish(struct queue *queue)
     unlock();
 }
 
-static bool names(const struct command *command, struct span allocation)
+static bool names(const struct command *command, const struct users *users)
 {
     struct use use;
     for (size_t i = 0; command->get_use(command, i, &use); i++)
-        if ((uintptr_t)use.rows.start - allocation.start < allocation.end - allocation.start)
+        if (use.users == users)
             return true;
     return false;
 }
 
 /* The newest, since a wait for it is likely to outlast the others. */
-static struct event *last_user(struct context *context, struct span allocation, uint64_t newest,
+static struct event *last_user(struct context *context, const struct users *users, uint64_t newest,
                                bool may_be_indirect)
 {
     struct event *event;
     TAILQ_FOREACH_REVERSE(event, &context->sharers, event_list, among_sharers)
     if (event->sharer_number <= newest && event->command &&
         ((may_be_indirect && event->command->sharing == SHARES_ANY) ||
-         names(event->command, allocation)))
+         names(event->command, users)))
         break;
     return event;
 }
 
-bool context_is_using(struct context *context, struct span allocation)
+bool context_is_using(struct context *context, const struct users *users)
 {
     lock();
-    bool is_using = last_user(context, allocation, UINT64_MAX, false);
+    bool is_using = last_user(context, users, UINT64_MAX, false) || !host_has_awaited(users);
     unlock();
     return is_using;
 }
 
-void context_await_users(struct context *context, struct span allocation)
+void context_await_users(struct context *context, const struct users *users)
 {
     lock();
     uint64_t newest = context->sharer_count;
-    for (struct event *event; (event = last_user(context, allocation, newest, true)); lock())
+    for (struct event *event; (event = last_user(context, users, newest, true)); lock())
         await(event);
+    follow_await_users(users);
+    follow_await_users(&context->indirect_users);
     unlock();
 }
 
@@ -636,6 +638,19 @@ void event_let_start(struct event *parent)
     lock();
     unblock(parent);
     unlock();
+}
+
+bool event_fail_dependents(struct event *event)
+{
+    lock();
+    bool has_any = event->dependents && !has_ended(event);
+    for (struct dependency *link; has_any && (link = event->dependents);) {
+        event->dependents = link->next;
+        link->dependent->doomed = true;
+        unblock(link->dependent);
+    }
+    unlock();
+    return has_any;
 }
 
 void event_set_rescue(struct event *root, struct event *rescue, struct command *command)

@@ -103,14 +103,17 @@ void event_adopt(struct event *parent, struct event *child, struct command *comm
                  size_t wait_count, struct event *const *wait_list);
 void event_let_start(struct event *parent);
 
-/* The root adopts `rescue` if all its descendants come to wait for events that nobody has adopted.
- * The caller keeps both until the root ends. */
+/* What waits for the event fails at once instead. Returns whether anything did. */
+bool event_fail_dependents(struct event *event);
+
+/* The root adopts `rescue` if all its descendants come to wait for each other, or for events that
+ * nobody has adopted. The caller keeps both until the root ends. */
 void event_set_rescue(struct event *root, struct event *rescue, struct command *command);
 
-/* Whether a pending command names some of a shared allocation. */
-bool context_is_using(struct context *context, struct span allocation);
+/* Whether a command names a shared allocation, and is pending or known not to have been awaited. */
+bool context_is_using(struct context *context, const struct users *users);
 /* Waits for those, and for the launches that may reach any allocation. */
-void context_await_users(struct context *context, struct span allocation);
+void context_await_users(struct context *context, const struct users *users);
 
 /* To change its order, finish it first. */
 void queue_set_mode(struct queue *queue, cl_command_queue_properties mode);

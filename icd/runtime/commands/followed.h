@@ -18,9 +18,10 @@ struct command_name {
 
 struct followed_command {
     struct command_name name;
-    struct knowledge *known;     /* once it has ended, it knows of itself too */
-    struct knowledge *host_knew; /* when it was enqueued */
-    uint64_t may_overlap;        /* its parent, if it need not have waited for all of that; or 0 */
+    struct knowledge *known;       /* once it has ended, it knows of itself too */
+    struct knowledge *host_knew;   /* when it was enqueued */
+    struct knowledge *may_overlap; /* the launches of its family that it need not have waited for */
+    uint64_t parent;               /* or 0 */
     TAILQ_ENTRY(followed_command) pending;
     struct footprint *footprints; /* its own, until it ends */
     bool has_lost_touches;

@@ -150,9 +150,11 @@ static void report_overlap(const struct footprint *child, const struct footprint
                             .site = hash_side(child) + hash_side(parent),
                             .occasion.test = child->by.test};
     report_summary(&report,
-                   "it touches bytes of '%s' that its parent does, and was enqueued without "
-                   "CLK_ENQUEUE_FLAGS_WAIT_KERNEL; races between the two are not sought",
-                   parent->name);
+                   "it touches bytes of '%s' that kernel %s does, and may start before that has "
+                   "ended; races between the two are not sought",
+                   parent->name, parent->by.kernel);
+    report_note(&report, NULL,
+                "CLK_ENQUEUE_FLAGS_WAIT_KERNEL or the event of that launch would order them");
     report_send(&report);
 }
 
@@ -214,7 +216,7 @@ static bool compare(const struct span *span, const void *data)
     const struct visit *visit = data;
     struct footprint *other = (struct footprint *)span;
     if (knows_command(visit->command->known, other->by.number)) {
-        if (other->by.number == visit->command->may_overlap &&
+        if (knows_command(visit->command->may_overlap, other->by.number) &&
             conflict(visit->own->kind, other->kind) && first_shared_byte(visit->own, other))
             report_overlap(visit->own, other);
         else if (covers(visit->own, other) || knows_command(visit->all_know, other->by.number))

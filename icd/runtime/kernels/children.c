@@ -3,12 +3,14 @@
 #include "icd/runtime/kernels/children.h"
 
 #include "device/base/clock.h"
+#include "device/report/report.h"
 #include "icd/runtime/commands/device_queues.h"
 #include "icd/runtime/kernels/family.h"
 #include "icd/runtime/kernels/local_size.h"
 #include "kernels/builtins/questions.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 /* As OpenCL C numbers them. */
 enum {
@@ -165,12 +167,32 @@ static cl_int hold_wait_list(struct family *family, const struct enqueue_order *
     return CL_SUCCESS;
 }
 
+/* Children start only after their parent. On a GPU those that need not wait would make room, so a
+ * kernel that keeps trying gets it in the end. */
+static bool is_refused(const struct launch_command *launch, const struct child *child, int flags)
+{
+    enum { BEFORE_ROOM = 1 << 16, BEFORE_NOTICE = 1 << 24 };
+    if (child->queue->used <= child->queue->size)
+        return false;
+    uint64_t refusals = family_count_refusal(child->family);
+    if (refusals == BEFORE_NOTICE && flags == WAITS_FOR_KERNEL)
+        report_send(&(struct report){
+            .kind = "long wait",
+            .kernel = launch->kernel->signature->name,
+            .is_notice = true,
+            .summary = "it keeps trying a queue on the device that is full; with "
+                       "CLK_ENQUEUE_FLAGS_WAIT_KERNEL, its children make no room before it ends",
+            .occasion = launch->request.occasion});
+    return flags == WAITS_FOR_KERNEL || refusals < BEFORE_ROOM;
+}
+
 /* Gives the number of the child's event, if that is wanted. Unless it fails, the child is gone. */
 static int64_t hand_in(struct launch_command *launch, const struct enqueue_order *order,
                        struct child *child, struct event *const *wait_list)
 {
     child->room = COMMAND_BYTES + child->literal_size;
-    if ((child->queue->used += child->room) > child->queue->size)
+    child->queue->used += child->room;
+    if (is_refused(launch, child, order->flags))
         return QUEUE_FULL;
     struct event *event = event_create_child(
         launch->command.event->queue, child->block ? CL_COMMAND_NDRANGE_KERNEL : CL_COMMAND_MARKER,
@@ -227,11 +249,35 @@ static uint64_t answer_of_block(const struct launch_command *launch, enum questi
     return built_kernel_width(block);
 }
 
+/* A full queue is no mistake, but the child is lost if the kernel does not look at the result. */
+static void report_failure(const struct launch_command *launch, const struct enqueue_order *order,
+                           int64_t code)
+{
+    const char *cause =
+        code == INVALID_QUEUE                ? "the queue is not valid; the host must create it"
+        : code == INVALID_RANGE              ? "the range or its local size is not valid"
+        : code == QUEUE_FULL                 ? "the queue is full"
+        : code == CL_INVALID_EVENT_WAIT_LIST ? "the wait list or one of its events is not valid"
+        : code == CL_INVALID_ARG_SIZE        ? "a size of local memory is 0"
+        : code == ENQUEUE_FAILURE            ? "the flags or the block's arguments are not valid"
+                                             : "it needs more memory than there is";
+    struct report report = {.kind = "API error",
+                            .kernel = launch->kernel->signature->name,
+                            .is_notice = code == QUEUE_FULL,
+                            .occasion = launch->request.occasion};
+    report_summary(&report, "%s fails: %s", order->symbol ? "enqueue_kernel" : "enqueue_marker",
+                   cause);
+    report.site = XXH3_64bits_withSeed(report.kernel, strlen(report.kernel), code);
+    report_send(&report);
+}
+
 /* Without -g, every failure has one code. */
 static int64_t answer_enqueue(struct launch_command *launch, const struct enqueue_order *order)
 {
     struct family *family = family_of(launch);
     int64_t result = family ? enqueue(launch, family, order) : CL_OUT_OF_RESOURCES;
+    if (result < 0 && platform_options()->check & CHECK_API)
+        report_failure(launch, order, result);
     return result < 0 && !has_option(launch->kernel->build->options, "-g") ? ENQUEUE_FAILURE
                                                                            : result;
 }

@@ -23,6 +23,8 @@ struct family {
     pthread_mutex_t lock; /* it is taken before the schedule's */
     void *events;         /* a search tree */
     uint64_t event_count;
+    _Atomic uint64_t refusals; /* for want of room in a queue */
+    bool waits_for_status;     /* as the rescue finds */
 };
 
 static int compare_numbers(const void *left, const void *right)
@@ -47,7 +49,7 @@ static void free_event(void *known)
 /* An event stays after its last release for as long as something has yet to be done with it. */
 static bool unlock_event(struct family *family, struct known_event *known)
 {
-    bool is_gone = known && known->references <= 0 && !known->is_open && !known->times;
+    bool is_gone = known && known->references <= 0 && known->has_ended && !known->times;
     if (is_gone)
         tdelete(known, &family->events, compare_numbers);
     pthread_mutex_unlock(&family->lock);
@@ -56,36 +58,31 @@ static bool unlock_event(struct family *family, struct known_event *known)
     return known;
 }
 
-static void close_user_event(struct known_event *known, struct event *setter, cl_int status)
-{
-    known->is_open = false;
-    known->event->outcome = status < 0 ? status : CL_COMPLETE;
-    event_adopt(setter, known->event, NULL, 0, NULL);
-}
+static _Thread_local struct family *rescued; /* glibc 2.28 cannot pass it through a walk */
 
-static _Thread_local struct event *rescuer; /* glibc 2.28 cannot pass it through a walk */
-
-static void fail_if_open(const void *node, VISIT visit, int depth)
+static void fail_dependents(const void *node, VISIT visit, int depth)
 {
     (void)depth;
     struct known_event *known = *(struct known_event *const *)node;
-    if ((visit == postorder || visit == leaf) && known->is_open)
-        close_user_event(known, rescuer, CL_OUT_OF_RESOURCES);
+    if ((visit == postorder || visit == leaf) && event_fail_dependents(known->event))
+        rescued->waits_for_status |= known->is_open;
 }
 
 static cl_int run_rescue(struct command *command)
 {
-    struct family *family = (struct family *)command;
+    struct family *family = rescued = (struct family *)command;
+    pthread_mutex_lock(&family->lock);
+    twalk(family->events, fail_dependents);
+    pthread_mutex_unlock(&family->lock);
     report_send(&(struct report){
         .kind = "deadlock",
         .kernel = family->owner->kernel->signature->name,
-        .summary = "what it has enqueued waits for an event of create_user_event(), and no kernel "
-                   "is left to call set_user_event_status()",
+        .summary = family->waits_for_status
+                       ? "what it has enqueued waits for an event of create_user_event(), and no "
+                         "kernel is left to call set_user_event_status()"
+                       : "what it has enqueued waits in a circle; an event ends only when all the "
+                         "descendants of its kernel have",
         .occasion = family->owner->request.occasion});
-    pthread_mutex_lock(&family->lock);
-    rescuer = command->event;
-    twalk(family->events, fail_if_open);
-    pthread_mutex_unlock(&family->lock);
     return CL_OUT_OF_RESOURCES;
 }
 
@@ -123,6 +120,11 @@ struct family *family_of(struct launch_command *launch)
 const struct launch_command *family_owner(const struct family *family)
 {
     return family->owner;
+}
+
+uint64_t family_count_refusal(struct family *family)
+{
+    return ++family->refusals;
 }
 
 void family_free(struct family *family)
@@ -178,8 +180,12 @@ bool family_set_status(struct family *family, uint64_t number, struct event *set
 {
     struct known_event *known = lock_event(family, number);
     bool is_valid = known && known->is_open;
-    if (is_valid)
-        close_user_event(known, setter, status);
+    if (is_valid) {
+        known->is_open = false;
+        known->has_ended = true;
+        known->event->outcome = status < 0 ? status : CL_COMPLETE;
+        event_adopt(setter, known->event, NULL, 0, NULL);
+    }
     return unlock_event(family, known) && is_valid;
 }
 

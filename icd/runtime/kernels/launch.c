@@ -3,14 +3,13 @@
 
 #include "device/base/clock.h"
 #include "device/report/report.h"
-#include "icd/runtime/base/table_lock.h"
 #include "icd/runtime/commands/command_races.h"
 #include "icd/runtime/kernels/children.h"
 #include "icd/runtime/kernels/local_size.h"
+#include "icd/runtime/kernels/unnamed.h"
 #include "icd/runtime/memory/mapped.h"
 #include "icd/runtime/memory/svm.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,75 +29,16 @@ static bool get_use(const struct command *command, size_t index, struct use *use
     const struct launch_command *launch = (const struct launch_command *)command;
     if (index >= launch->request.object_count) {
         *use = USE_OF_ANY_MEMORY;
-        return index == launch->request.object_count && launch->shares_with_host;
+        return index == launch->request.object_count &&
+               (launch->shares_with_host || launch->kernel->build->has_shown_a_variable);
     }
-    const struct memory *memory = launch->memories[index];
+    struct memory *memory = launch->memories[index];
     *use = (struct use){
         .rows = {memory->data, memory->size, 1, .slices = 1},
         .reads = true,
         .writes = !(memory->flags & CL_MEM_READ_ONLY),
+        .users = users_of(memory),
     };
-    return true;
-}
-
-/* Of the arguments that hold the address, the largest, since others may be parts of it. */
-static bool find_argument(const struct launch_command *launch, const void *address,
-                          struct memory_object *found)
-{
-    bool is_found = false;
-    for (size_t i = 0; i < launch->request.object_count; i++) {
-        const struct memory *memory = launch->memories[i];
-        const struct memory_object *object = &launch->objects[i];
-        /* An image's handle is the address of its view. */
-        struct memory_object view = {(void *)&memory->view, sizeof(memory->view), object->parameter,
-                                     MEMORY_READ_ONLY, .kind = object->kind};
-        if (memory_is_image(memory) && (uintptr_t)address - (uintptr_t)view.base < view.size)
-            object = &view;
-        if ((uintptr_t)address - (uintptr_t)object->base >= object->size || object->parameter < 0 ||
-            (is_found && object->size <= found->size))
-            continue;
-        is_found = true;
-        *found = *object;
-        found->name = launch->kernel->signature->parameters.items[object->parameter].name;
-        found->parameter = -1;
-    }
-    return is_found;
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
-}
-
-/* Those who have found an object go on using it, and what the checkers know of its bytes, even if
- * the host frees it. Takes the hold over. */
-static void keep_found(struct launch_command *launch, struct memory *memory)
-{
-    lock_tables();
-    bool is_new = !tfind(memory, &launch->found, compare_addresses) &&
-                  tsearch(memory, &launch->found, compare_addresses);
-    unlock_tables();
-    if (!is_new)
-        object_drop(&memory->object);
-}
-
-static void drop_found(void *memory)
-{
-    object_drop(memory);
-}
-
-static bool find_memory(const struct launch_request *request, const void *address,
-                        struct memory_object *found)
-{
-    struct launch_command *launch = launch_of(request);
-    if (build_variable_at(launch->kernel->build, address, found) ||
-        (launch->is_child && find_argument(family_owner(launch->family), address, found)))
-        return true;
-    struct memory *memory = svm_hold(launch->context, address);
-    if (!memory)
-        return false;
-    *found = memory_describe(memory, -1);
-    keep_found(launch, memory);
     return true;
 }
 
@@ -164,7 +104,7 @@ static void destroy_launch(struct command *command)
         family_free(launch->family);
     for (size_t i = 0; i < launch->request.object_count; i++)
         object_drop((struct object *)launch->memories[i]);
-    tdestroy(launch->found, drop_found);
+    drop_unnamed(launch);
     build_drop(launch->kernel->build);
     free(launch);
 }
@@ -175,7 +115,7 @@ static void add_memory(struct launch_command *launch, struct memory *memory, int
     size_t index = launch->request.object_count++;
     launch->memories[index] = memory;
     launch->objects[index].parameter = parameter;
-    if (memory_is_allocation(memory) && !launch->command.sharing)
+    if (users_of(memory) && !launch->command.sharing)
         launch->command.sharing = SHARES_ITS_USES;
 }
 
@@ -190,13 +130,12 @@ __attribute__((format(printf, 3, 4))) static bool fail(struct launch_failure *fa
     return false;
 }
 
-/* A kernel that has only buffers is taken to have no pointer to the host's own memory. */
+/* A kernel that has only buffers is taken to have no pointer to the host's own memory in them. */
 static bool hold_objects(struct launch_command *launch, const struct kernel *kernel,
                          struct launch_failure *failure)
 {
     bool has_pointers = kernel->indirect_kinds || kernel->host_memory == HOST_MEMORY_USED;
-    launch->shares_with_host =
-        kernel->host_memory == HOST_MEMORY_USED || launch->kernel->build->has_shown_a_variable;
+    launch->shares_with_host = kernel->host_memory == HOST_MEMORY_USED;
     for (unsigned i = 0; i < kernel->signature->parameters.count; i++) {
         const struct argument *argument = &kernel->arguments[i];
         struct memory *memory = argument->memory;
@@ -211,12 +150,6 @@ static bool hold_objects(struct launch_command *launch, const struct kernel *ker
         }
         if (memory)
             add_memory(launch, memory, (int)i);
-        else if (argument->is_shared_pointer && kernel->host_memory == HOST_MEMORY_UNUSED &&
-                 !storage_is_ours((const void *)argument->word))
-            return fail(failure, CL_INVALID_OPERATION,
-                        "argument %u points at the host's own memory, and "
-                        "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM is false",
-                        i);
     }
     for (size_t i = 0; i < kernel->shared_pointer_count; i++) {
         const void *address = kernel->shared_pointers[i].address;
@@ -228,7 +161,7 @@ static bool hold_objects(struct launch_command *launch, const struct kernel *ker
     launch->is_indirect = has_pointers;
     if (kernel->indirect_kinds)
         launch->command.sharing = SHARES_ANY;
-    if (has_pointers && kernel->host_memory != HOST_MEMORY_UNUSED)
+    if (launch->shares_with_host || (has_pointers && kernel->host_memory != HOST_MEMORY_UNUSED))
         launch->request.is_of_runtime = storage_is_ours;
     return true;
 }
@@ -253,7 +186,9 @@ static struct known_arguments describe_buffers(const struct launch_command *laun
         if (memory_is_image(memory))
             continue;
         known.buffers_padded &= memory_is_padded(memory);
-        known.buffers_apart &= i < MOST_COMPARED;
+        bool may_be_variable =
+            memory->flags & CL_MEM_USE_HOST_PTR && launch->kernel->build->has_shown_a_variable;
+        known.buffers_apart &= i < MOST_COMPARED && !may_be_variable;
         for (size_t k = 0; known.buffers_apart && k < i; k++)
             known.buffers_apart =
                 memory_is_image(launch->memories[k]) || !overlap(launch->memories[k], memory);
@@ -399,7 +334,8 @@ struct command *launch_create(const struct kernel *kernel, struct built_kernel *
                     .host_state = host_state,
                     .host = kernel->object.context,
                     .owner = launch,
-                    .find_memory = find_memory,
+                    .find_memory = find_unnamed,
+                    .hash_unnamed = hash_unnamed,
                     .answer = answer_kernel,
                     .debug_code = debug_code,
                     .modelled_code = modelled_code,
@@ -416,5 +352,10 @@ struct command *launch_create(const struct kernel *kernel, struct built_kernel *
     }
     copy_arguments(&launch->request, kernel, words,
                    padding ? values + -(uintptr_t)values % MEMORY_ALIGNMENT : values);
+    if (platform_options()->check && kernel->host_memory != HOST_MEMORY_UNUSED &&
+        may_reach_host(launch)) {
+        launch->shares_with_host = launch->is_indirect = true;
+        launch->request.is_of_runtime = storage_is_ours;
+    }
     return &launch->command;
 }

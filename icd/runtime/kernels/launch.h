@@ -14,7 +14,7 @@ struct launch_command {
     struct memory **memories; /* held; by object */
     void *found;              /* held: a search tree of those that it has reached unnamed */
     bool is_indirect;         /* it may reach allocations that it does not name */
-    bool shares_with_host;    /* it is known to reach memory that is in no object */
+    bool shares_with_host;    /* it is known to have pointers to memory that is in no object */
 
     /* See children.h. It is the owner's if the host enqueued the launch. */
     _Atomic(struct family *) family;

@@ -16,6 +16,7 @@ static void destroy_memory(struct object *object)
     mappings_clear(memory);
     if (!memory->parent && !memory->is_stand_in)
         follow_forget_memory(memory->data, memory->size);
+    follow_forget_users(&memory->users);
     if (!memory->parent && !(memory->flags & CL_MEM_USE_HOST_PTR)) {
         mapped_remove_all(memory->data, memory->size); /* as after an unmap that failed */
         device_tell(platform_device(),
@@ -23,6 +24,7 @@ static void destroy_memory(struct object *object)
     }
     storage_free(&memory->storage);
     object_drop((struct object *)memory->parent);
+    object_drop((struct object *)memory->lender);
 }
 
 struct memory *memory_create(struct context *context, cl_mem_object_type type, cl_mem_flags flags,
@@ -33,6 +35,7 @@ struct memory *memory_create(struct context *context, cl_mem_object_type type, c
         return NULL;
     if (data) {
         storage_borrow(&memory->storage, context, data, size);
+        memory->lender = svm_hold_allocation(context, data);
     } else if (!storage_allocate(&memory->storage, context, size)) {
         object_release(&memory->object);
         return NULL;
@@ -50,7 +53,6 @@ struct memory *memory_create_unseen(struct context *context, cl_mem_flags flags,
     struct memory *memory = object_create(OBJECT_MEMORY, sizeof(*memory), NULL, destroy_memory);
     if (!memory)
         return NULL;
-    memory->object.references = 0;
     size_t padding = alignment > MEMORY_ALIGNMENT ? alignment : 0;
     if (!storage_allocate(&memory->storage, context, size + padding)) {
         object_drop(&memory->object);
@@ -97,7 +99,8 @@ struct memory_object memory_describe(const struct memory *memory, int parameter)
 
     unsigned flags = (memory->flags & CL_MEM_READ_ONLY ? MEMORY_READ_ONLY : 0) |
                      (memory->flags & CL_MEM_WRITE_ONLY ? MEMORY_WRITE_ONLY : 0) |
-                     (memory->flags & CL_MEM_SVM_ATOMICS ? MEMORY_HOST_SYNCS : 0);
+                     (memory->flags & CL_MEM_SVM_ATOMICS ? MEMORY_HOST_SYNCS : 0) |
+                     (memory->type == CL_MEM_OBJECT_PIPE ? MEMORY_OF_PIPE : 0);
     if (is_mapped(memory->data, memory->size))
         flags |= MEMORY_MAPPED | MEMORY_HOST_SEES;
     if (memory->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_SVM_FINE_GRAIN_BUFFER))

@@ -40,6 +40,8 @@ struct memory {
     /* See svm.h. */
     enum sharing sharing;
     struct span among_allocations;
+    struct memory *lender;    /* held: the allocation whose bytes it uses, or NULL */
+    struct users users;       /* under the schedule's lock */
     struct partition *device; /* held: that an allocation was made for, or NULL */
     cl_bitfield hints;        /* the flags of a unified allocation */
     char origin[120];         /* for reports */
@@ -60,13 +62,20 @@ static inline bool memory_is_allocation(const struct memory *memory)
     return memory->sharing >= SVM_ALLOCATION;
 }
 
+/* NULL unless there is an object, and it is an allocation or lies in one. */
+static inline struct users *users_of(struct memory *memory)
+{
+    struct memory *under = memory && memory->lender ? memory->lender : memory;
+    return under && memory_is_allocation(under) ? &under->users : NULL;
+}
+
 /* Each returns NULL when memory runs out. With `data` NULL, the object gets storage of its own. */
 struct memory *memory_create(struct context *context, cl_mem_object_type type, cl_mem_flags flags,
                              size_t size, void *data);
 struct memory *memory_create_within(struct memory *parent, cl_mem_object_type type,
                                     cl_mem_flags flags, size_t offset, size_t size);
 
-/* An allocation, which does not keep its context alive and is on no list of leaks. */
+/* An allocation, which does not keep its context alive. */
 struct memory *memory_create_unseen(struct context *context, cl_mem_flags flags, size_t size,
                                     size_t alignment);
 

@@ -34,6 +34,12 @@ enum {
     SPARE_BYTES_LIMIT = 64 << 20,
 };
 
+struct listed_block {
+    struct span span; /* first */
+    const char *data;
+    size_t size; /* 0 while it is spare */
+};
+
 /* These change under the tables' lock. */
 static atomic_uint mapping_count;
 static _Atomic uint64_t open_bytes;
@@ -68,9 +74,10 @@ static bool map_block(struct storage *storage)
     storage->block = block;
     storage->mapped_size = mapped_size;
     storage->data = start + SLACK_BYTES + serial++ % STAGGER_COUNT * STAGGER_BYTES;
-    *storage->listed = span_at(block, mapped_size);
+    *storage->listed =
+        (struct listed_block){span_at(block, mapped_size), storage->data, storage->size};
     lock_tables();
-    spans_add(&mappings, storage->listed);
+    spans_add(&mappings, &storage->listed->span);
     mapping_count++;
     open_bytes += size;
     unlock_tables();
@@ -80,7 +87,7 @@ static bool map_block(struct storage *storage)
 /* Under the tables' lock, before the block is unmapped. */
 static void unlist_block(const struct storage *storage)
 {
-    spans_remove(&mappings, storage->listed);
+    spans_remove(&mappings, &storage->listed->span);
     free(storage->listed);
     mapping_count--;
     open_bytes -= open_size(storage->size);
@@ -112,6 +119,7 @@ static bool take_spare(struct storage *storage)
         storage->block = spare.block;
         storage->mapped_size = spare.mapped_size;
         storage->listed = spare.listed;
+        storage->listed->size = storage->size;
         storage->data = spare.data;
     }
     unlock_tables();
@@ -126,6 +134,7 @@ static void keep_spare(const struct storage *storage)
         unlist_block(&oldest);
         munmap(oldest.block, oldest.mapped_size);
     }
+    storage->listed->size = 0;
     spares[spare_count++] = *storage;
     spare_bytes += storage->size;
     unlock_tables();
@@ -171,12 +180,20 @@ void storage_free(struct storage *storage)
     *storage = (struct storage){0};
 }
 
-bool storage_is_ours(const void *address)
+size_t storage_room_at(const void *address)
 {
     lock_tables();
-    bool is_ours = spans_overlapping(mappings, span_at(address, 1), NULL, NULL);
+    const struct listed_block *block =
+        (const struct listed_block *)spans_overlapping(mappings, span_at(address, 1), NULL, NULL);
+    size_t offset = block ? (uintptr_t)address - (uintptr_t)block->data : 0;
+    size_t room = !block ? SIZE_MAX : offset < block->size ? block->size - offset : 0;
     unlock_tables();
-    return is_ours;
+    return room;
+}
+
+bool storage_is_ours(const void *address)
+{
+    return storage_room_at(address) != SIZE_MAX;
 }
 
 bool host_may_have_large_memory(void)

@@ -103,14 +103,14 @@ bool svm_free(struct context *context, void *pointer)
         spans_remove(&context->allocations, &memory->among_allocations);
     unlock_tables();
     if (found)
-        object_drop(&memory->object);
+        object_release(&memory->object);
     return found;
 }
 
-/* A buffer would have kept the context alive. */
+/* A buffer would have kept the context alive. What is to be listed as a leak has to stay. */
 void svm_free_all(struct context *context)
 {
-    while (context->allocations)
+    while (context->allocations && !(platform_options()->check & CHECK_LEAKS))
         svm_free(context, memory_of(context->allocations)->data);
 }
 

@@ -159,6 +159,7 @@ static bool get_use(const struct command *command, size_t index, struct use *use
         .is_lent = place.is_lent,
         .is_mapped = command->run == run_map,
         .is_unmapped = transfer->ends_maps,
+        .users = users_of(place.memory),
     };
     return index < 2 && place.start;
 }
@@ -180,11 +181,6 @@ static struct command *duplicate_transfer(const struct command *command)
     return create_transfer(*transfer, (struct bytes){transfer->pattern, transfer->pattern_size});
 }
 
-static bool is_in_allocation(struct place place)
-{
-    return place.memory && memory_is_allocation(place.memory);
-}
-
 static struct command *create_transfer(struct transfer fields, struct bytes pattern)
 {
     struct transfer *transfer = malloc(sizeof(*transfer) + pattern.size);
@@ -194,7 +190,7 @@ static struct command *create_transfer(struct transfer fields, struct bytes patt
     transfer->command.destroy = destroy_transfer;
     transfer->command.get_use = get_use;
     transfer->command.duplicate = duplicate_transfer;
-    if (is_in_allocation(fields.to) || is_in_allocation(fields.from))
+    if (users_of(fields.to.memory) || users_of(fields.from.memory))
         transfer->command.sharing = SHARES_ITS_USES;
     transfer->pattern_size = pattern.size;
     if (pattern.size)
