@@ -89,7 +89,8 @@ enum ir_flag {
     IR_BUILT_IN = 16,    /* load, store, branch: of a built-in; set only in a faithful variant */
     IR_POLLS = 32,       /* turn: the value that its access reads is used */
     IR_WORKING = 64,     /* turn: its loop also writes to one place after another */
-    IR_FAILS_RELAXED = 128, /* atomic: a compare-and-exchange that fails orders nothing */
+    IR_FAILS_RELAXED = 128,  /* atomic: a compare-and-exchange that fails orders nothing */
+    IR_MAY_BE_PADDING = 256, /* store: of a struct's member, by a type that cannot be trusted */
 };
 
 enum { IR_MAX_COMPONENTS = 16, IR_MAX_WIDTH = 64, IR_MAX_GROUP = 1024 };

@@ -7,8 +7,9 @@
 const struct ir_words ir_type_words =
     WORDS("void", "i1", "i8", "i16", "i32", "i64", "f32", "f64", "ptr");
 const struct ir_words ir_space_words = WORDS("private", "global", "constant", "local", "generic");
-const struct ir_words ir_flag_words = WORDS("volatile", "copy", "not_negative", "no_wrap",
-                                            "built_in", "polls", "working", "fails_relaxed");
+const struct ir_words ir_flag_words =
+    WORDS("volatile", "copy", "not_negative", "no_wrap", "built_in", "polls", "working",
+          "fails_relaxed", "may_be_padding");
 
 static const struct ir_words parameter_kinds =
     WORDS("scalar", "bytes", "buffer", "local", "image", "sampler");

@@ -302,3 +302,37 @@ KERNEL(many_locks) {
     if (ID == 32000 || ID == 32767)
         out[4000] = ID; // data race
 }
+
+void hand_over(global int *out, memory_order gives, memory_order takes) {
+    if (get_global_id(0) == 64) {
+        out[1] = 5; // data race: needs release
+        atomic_store_explicit(FLAG(0), 1, gives); // data race
+    } else if (get_global_id(0) == 0) {
+        while (!atomic_load_explicit(FLAG(0), takes)) {}
+        out[2] = out[1]; // data race
+    }
+}
+
+// global=128
+KERNEL(computed_order_that_is_too_weak) {
+    hand_over(out, in[memory_order_relaxed], memory_order_acquire);
+}
+
+// global=128
+KERNEL(computed_orders_that_serve) {
+    hand_over(out, in[memory_order_release], in[memory_order_acquire]);
+}
+
+// global=128
+KERNEL(computed_scopes) {
+    atomic_fetch_add_explicit(FLAG(0), 1, memory_order_relaxed, in[memory_scope_device]);
+    atomic_fetch_add_explicit(FLAG(1), 1, memory_order_relaxed, in[memory_scope_work_group]); // data race: needs device scope
+}
+
+KERNEL(computed_flags) {
+    out[ME] = 1;
+    barrier(in[GLOBAL]);
+    out[64 + ME] = out[63 - ME]; // data race
+    barrier(in[LOCAL]);
+    out[128 + ME] = out[127 - ME]; // data race: lacks CLK_GLOBAL_MEM_FENCE
+}

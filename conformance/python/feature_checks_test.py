@@ -98,6 +98,23 @@ launch(build("kernel void k(global int *p) { if (p[1]) p[0] = 1; }").k, 1, on_de
         self.expect_nothing(script % True)
         self.expect(script % False, "uninitialized", "device allocation 'p'")
 
+    def test_a_bit_field_leaves_its_neighbours_unwritten(self):
+        script = """
+launch(build("kernel void k(global uint *p) { p[0] = p[0] & ~7u | 5; %s; }").k, 1,
+       on_device(2, False))
+"""
+        self.expect_nothing(script % "p[0] = p[0] & 7 | 64; if (p[0]) p[1] = 2")
+        self.expect(script % "if (p[0] >> 3) p[1] = 2", "decides a branch")
+        self.expect(script % "p[1] = p[1] & ~7u | (p[1] + 1) & 7", "is stored to global memory")
+
+    def test_a_use_after_a_free_is_not_hidden_by_the_next_allocation(self):
+        self.expect("""
+stale = on_device(4, False)
+call("clMemFreeINTEL", context, stale)
+on_device(4)
+launch(build("kernel void k(global int *p) { *p = 1; }").k, 1, stale)
+""", "in no buffer or variable")
+
     def test_a_deadlock(self):
         self.expect("""
 launch(build("kernel void k(global atomic_int *p) { while (!atomic_load(p + 1)); }").k, 1,

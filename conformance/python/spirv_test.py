@@ -27,6 +27,7 @@ FRAME = """
     OpCapability Linkage
     OpCapability NamedBarrier
     OpCapability SubgroupDispatch
+    {needs}
     OpMemoryModel Physical64 OpenCL
     OpEntryPoint Kernel %k "k" %ids
     {head}
@@ -60,9 +61,9 @@ def output_of(*command: str, given: str) -> bytes:
     return subprocess.run(command, input=given.encode(), stdout=subprocess.PIPE, check=True).stdout
 
 
-def assemble(body: str, declarations: str = "", head: str = "") -> bytes:
+def assemble(body: str, declarations: str = "", head: str = "", needs: str = "") -> bytes:
     assembler = shutil.which("spirv-as", path=f"{RESOURCES}:{os.environ['PATH']}")
-    text = FRAME.format(body=body, declarations=declarations, head=head)
+    text = FRAME.format(body=body, declarations=declarations, head=head, needs=needs)
     return output_of(str(assembler),  "--target-env", "spv1.4", "-o", "-", "-", given=text)
 
 
@@ -70,6 +71,18 @@ def compile_to_spirv(source: str) -> bytes:
     extensions = "+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product"
     return output_of(CLANG, "--target=spirv64", "-cl-std=CL3.0", "-O0", "-c", "-xcl", "-",
                      "-mllvm", f"--spirv-ext={extensions}", "-o", "-", given=source)
+
+
+def checked(module: bytes, *flags: str) -> Any:
+    """Runs two work-groups of 64 in another process, on a buffer of zeros."""
+    script = """if True:
+        import sys
+        from conformance.python.spirv_test import built, cl, program_of, queue
+        kernel = built(program_of(sys.stdin.buffer.read())).k
+        data = cl.Buffer(queue().context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(1024))
+        kernel(queue(), (128,), (64,), data).wait()"""
+    return subprocess.run([LAUNCHER, *flags, sys.executable, "-c", script], input=module,
+                          capture_output=True)
 
 
 def program_of(module: bytes) -> Any:
@@ -215,21 +228,58 @@ class SpirvTest(unittest.TestCase):
                          [1001, 513, 2**31 - 1, 0xAB03])
 
     def test_the_checkers_judge_atomics_of_opencl_1_as_they_were_written(self) -> None:
-        script = """if True:
-            import sys
-            from conformance.python.spirv_test import built, cl, program_of, queue
-            kernel = built(program_of(sys.stdin.buffer.read())).k
-            data = cl.Buffer(queue().context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(1024))
-            kernel(queue(), (128,), (64,), data).wait()"""
         for version, status in (102000, 0), (200000, 1):
             module = assemble("%counter = OpInBoundsPtrAccessChain %pointer %data %far\n"
                               "%result = OpAtomicIIncrement %int %counter %group %none",
                               "%group = OpConstant %int 2\n%none = OpConstant %int 0\n"
                               "%far = OpConstant %long 128", f"OpSource OpenCL_C {version}")
-            checked = subprocess.run([LAUNCHER, "--check=races", sys.executable, "-c", script],
-                                     input=module, capture_output=True)
-            self.assertEqual(checked.returncode, status, checked.stderr)
-            self.assertEqual(b"needs device scope" in checked.stderr, bool(status))
+            outcome = checked(module, "--check=races")
+            self.assertEqual(outcome.returncode, status, outcome.stderr)
+            self.assertEqual(b"needs device scope" in outcome.stderr, bool(status))
+
+    def test_uniform_arithmetic_in_a_sub_group(self) -> None:
+        needs = """OpCapability Groups
+            OpCapability GroupUniformArithmeticKHR
+            OpExtension "SPV_KHR_uniform_group_instructions" """
+        for instruction, wanted in [("IMulKHR %int %sub Reduce", [42] * 3),
+                                    ("BitwiseOrKHR %int %sub InclusiveScan", [2, 3, 7]),
+                                    ("BitwiseAndKHR %int %sub Reduce", [2] * 3),
+                                    ("BitwiseXorKHR %int %sub ExclusiveScan", [0, 2, 1])]:
+            module = assemble(f"%result = OpGroup{instruction} %x", "%sub = OpConstant %int 3",
+                              needs=needs)
+            self.assertEqual(run(program_of(module), [2, 3, 7], 3), wanted, instruction)
+
+    def test_a_shift_by_a_count_of_another_width(self) -> None:
+        module = assemble("%wide = OpShiftLeftLogical %long %one %x\n"
+                          "%high = OpShiftRightLogical %long %wide %id\n"
+                          "%low = OpUConvert %int %high\n"
+                          "%result = OpShiftLeftLogical %int %low %one",
+                          "%one = OpConstant %long 1")
+        self.assertEqual(run(program_of(module), [3, 4, 32]), [16, 16, 1 << 31])
+
+    def test_instructions_without_semantics_are_passed_over(self) -> None:
+        module = assemble("%none = OpExtInst %void %own_set 1 %x\n%result = OpIAdd %int %x %x",
+                          needs='OpExtension "SPV_KHR_non_semantic_info"\n'
+                                '%own_set = OpExtInstImport "NonSemantic.Own"')
+        self.assertEqual(run(program_of(module), [4]), [8])
+
+    def test_a_struct_with_unwritten_bytes_gets_a_notice(self) -> None:
+        module = assemble("""%pair = OpVariable %private_pair Function
+            %first = OpBitcast %private %pair
+            OpStore %first %x
+            %pairs = OpBitcast %shared_pair %data
+            %place = OpInBoundsPtrAccessChain %shared_pair %pairs %id
+            OpCopyMemorySized %place %pair %eight Aligned 4
+            OpReturn
+            %unreached = OpLabel
+            %result = OpCopyObject %int %x""", """%two = OpTypeStruct %int %int
+            %private = OpTypePointer Function %int
+            %private_pair = OpTypePointer Function %two
+            %shared_pair = OpTypePointer CrossWorkgroup %two
+            %eight = OpConstant %long 8""", 'OpName %two "struct.two"')
+        outcome = checked(module, "--check=uninitialized")
+        self.assertEqual(outcome.returncode, 0, outcome.stderr)
+        self.assertIn(b"a struct is stored with unwritten bytes", outcome.stderr)
 
     def test_images_take_their_sign_from_their_format(self) -> None:
         kernel = built(program_of(compile_to_spirv("""

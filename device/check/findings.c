@@ -103,6 +103,7 @@ void send_findings(struct check *check)
         *report = (struct report){.kind = report->kind,
                                   .kernel = report->kernel,
                                   .summary = "again",
+                                  .is_notice = report->is_notice,
                                   .site = report->site};
     }
     check->findings_since = 0;

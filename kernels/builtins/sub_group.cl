@@ -122,7 +122,7 @@ EACH_TYPE(MOVES)
     COLLECTIVES(T, add, IR_COMBINE_ADD) \
     COLLECTIVES(T, min, LEAST(x))       \
     COLLECTIVES(T, max, MOST(x))        \
-    COMBINING(T, mul, IR_COMBINE_MUL)
+    COLLECTIVES(T, mul, IR_COMBINE_MUL)
 EACH_TYPE(ARITHMETIC)
 
 #define BITWISE(T, S, U)              \
@@ -139,3 +139,14 @@ EACH_INTEGER(BITWISE)
 LOGICAL(and, IR_COMBINE_AND)
 LOGICAL(or, IR_COMBINE_OR)
 LOGICAL(xor, IR_COMBINE_XOR)
+
+/* The translator's names for those of SPV_KHR_uniform_group_instructions. */
+#define SPELT(T, form, name) \
+    DEFINE(T, sub_group_##form##_bitwise_##name, (T x), gather_lanes(), sub_group_non_uniform_##form##_##name(x))
+#define UNIFORM(form, name)                                                               \
+    SPELT(char, form, name) SPELT(short, form, name) SPELT(int, form, name) SPELT(long, form, name) \
+    COLLECTIVE(int, form##_logical_##name)
+#define EACH_FORM(name) UNIFORM(reduce, name) UNIFORM(scan_inclusive, name) UNIFORM(scan_exclusive, name)
+EACH_FORM(and)
+EACH_FORM(or)
+EACH_FORM(xor)

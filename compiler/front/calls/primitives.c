@@ -5,6 +5,8 @@
 #include "compiler/front/common/mangling.h"
 #include "kernels/builtins/image_view.h"
 
+#include <limits.h>
+
 #define OP_PREFIX "__heddle_"
 
 /* Values of the attribute `memory`, which has a read and a write bit for each kind. */
@@ -247,6 +249,32 @@ static void make_copy(struct front *front, LLVMValueRef call)
     replace_instruction(call, copy);
 }
 
+/* The lowest byte of an immediate as the library has put it together, or -1. */
+static int first_field(LLVMValueRef value)
+{
+    if (LLVMIsAConstantInt(value))
+        return IR_ATOMIC_WHAT(LLVMConstIntGetZExtValue(value));
+    LLVMOpcode code = LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : 0;
+    if (code == LLVMShl)
+        return first_field(LLVMGetOperand(value, 1)) >= CHAR_BIT ? 0 : -1;
+    if (code != LLVMOr && code != LLVMSelect)
+        return -1;
+    int left = first_field(LLVMGetOperand(value, code == LLVMSelect)),
+        right = first_field(LLVMGetOperand(value, 1 + (code == LLVMSelect)));
+    return code == LLVMOr || left == right ? left | right : -1;
+}
+
+static void remember_what(struct front *front, LLVMValueRef atomic)
+{
+    LLVMValueRef immediate = LLVMGetOperand(atomic, 0);
+    int what = LLVMIsAConstantInt(immediate) ? -1 : first_field(immediate);
+    if (what >= 0)
+        LLVMAddCallSiteAttribute(atomic, LLVMAttributeFunctionIndex,
+                                 LLVMCreateStringAttribute(front->context, ATOMIC_WHAT,
+                                                           strlen(ATOMIC_WHAT),
+                                                           &(char){(char)('a' + what)}, 1));
+}
+
 static bool is_wanted_note(LLVMValueRef call, const struct variant *variant)
 {
     enum ir_note note = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
@@ -267,6 +295,8 @@ void specialize(struct front *front, const struct variant *variant)
                 fold_format(front, call, variant);
             else if (primitive.kind == PRIMITIVE_COPY_BYTES)
                 make_copy(front, call);
+            else if (primitive.kind == PRIMITIVE_OP && primitive.code == IR_ATOMIC)
+                remember_what(front, call);
             else if (primitive.kind == PRIMITIVE_OP && primitive.code != IR_NOTE)
                 bound_result(front, call, primitive.code, variant);
             else if (primitive.kind == PRIMITIVE_OP && !is_wanted_note(call, variant))

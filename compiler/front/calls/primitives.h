@@ -46,3 +46,7 @@ void describe_effects(LLVMValueRef function, struct primitive primitive);
 
 /* Replaces calls by what the variant knows of their results, or bounds them. */
 void specialize(struct front *front, const struct variant *variant);
+
+/* `specialize` gives an atomic whose immediate is not yet constant this attribute, since passes may
+ * mix the fields. Its value is a letter, from 'a' on, for enum ir_combine. */
+#define ATOMIC_WHAT "heddle-what"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_TYPE = 8, LONGEST_NAME = 2000 };
+enum { DEEPEST_TYPE = 8, LONGEST_WHOLE_NAME = 240, LONGEST_NAME = 2000 };
 
 struct reader {
     struct arena *arena;
@@ -117,6 +117,19 @@ static void cut_parameters(char *text)
     *end = '\0';
 }
 
+/* Empties the outermost brackets of templates and of parameters. */
+static void cut_arguments(char *text)
+{
+    char *end = text;
+    for (int depth = 0; *text; text++) {
+        depth -= depth && (*text == '>' || *text == ')');
+        if (!depth)
+            *end++ = *text;
+        depth += *text == '<' || *text == '(';
+    }
+    *end = '\0';
+}
+
 const char *readable_name(struct arena *arena, const char *symbol)
 {
     /* A kernel may be named by a type, and gives no result. */
@@ -125,6 +138,8 @@ const char *readable_name(struct arena *arena, const char *symbol)
     if (!whole)
         return symbol;
     cut_parameters(whole);
+    if (strlen(whole) > LONGEST_WHOLE_NAME)
+        cut_arguments(whole);
     char text[LONGEST_NAME];
     const char *name = whole;
     for (size_t i = 0; i < COUNT_OF(starts); i++)

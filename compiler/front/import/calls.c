@@ -3,62 +3,7 @@
 #include "compiler/front/import/importer.h"
 #include "compiler/front/optimize/optimize.h"
 
-enum { VENDOR_BARRIER_BYTES = 1024, DEEPEST_IMMEDIATE = 6 };
-
-struct known_bits {
-    uint64_t mask, bits;
-};
-
-static struct known_bits known_bits_of(const struct ir_op *op, unsigned depth)
-{
-    if (!op || depth > DEEPEST_IMMEDIATE)
-        return (struct known_bits){0};
-    if (op->code == IR_CONSTANT)
-        return (struct known_bits){UINT64_MAX, op->immediate};
-    if (op->operand_count < 2)
-        return (struct known_bits){0};
-    struct known_bits left = known_bits_of(op->operands[op->operand_count - 2], depth + 1);
-    struct known_bits right = known_bits_of(op->operands[op->operand_count - 1], depth + 1);
-    uint64_t both = left.mask & right.mask;
-    switch (op->code) {
-    case IR_OR:
-        return (struct known_bits){both | left.bits | right.bits, left.bits | right.bits};
-    case IR_ADD: /* a carry spoils all above the lowest unknown bit */
-        both &= ~(both + 1);
-        return (struct known_bits){both, (left.bits + right.bits) & both};
-    case IR_AND:
-        return (struct known_bits){both | (left.mask & ~left.bits) | (right.mask & ~right.bits),
-                                   left.bits & right.bits};
-    case IR_SHL:
-        if (right.mask != UINT64_MAX || right.bits >= 64)
-            return (struct known_bits){0};
-        return (struct known_bits){left.mask << right.bits | low_bits(right.bits),
-                                   left.bits << right.bits};
-    case IR_SELECT:
-        both &= ~(left.bits ^ right.bits);
-        return (struct known_bits){both, left.bits & both};
-    default:
-        return (struct known_bits){0};
-    }
-}
-
-/* The fields of an atomic's, a fence's or a barrier's immediate that are not known become the
- * strongest. What an atomic does must be known. */
-static uint64_t immediate_of(struct importer *importer, enum ir_opcode code, const struct ir_op *op)
-{
-    enum { FIELD = 255, ALL_FENCES = 7 };
-    if (op->code == IR_CONSTANT)
-        return op->immediate;
-    struct known_bits known = known_bits_of(op, 0);
-    bool has_what = IR_ATOMIC_WHAT(known.mask) == FIELD;
-    if (code == IR_ATOMIC ? !has_what
-                          : code != IR_FENCE && ir_op_infos[code].effect != EFFECT_GATEWAY)
-        unsupported(importer, "a built-in's argument that is not constant here");
-    return IR_ATOMIC_IMMEDIATE(
-        has_what ? IR_ATOMIC_WHAT(known.bits) : ALL_FENCES,
-        IR_ATOMIC_ORDER(known.mask) == FIELD ? IR_ATOMIC_ORDER(known.bits) : IR_SEQUENTIAL,
-        IR_ATOMIC_SCOPE(known.mask) == FIELD ? IR_ATOMIC_SCOPE(known.bits) : IR_SCOPE_ALL);
-}
+enum { VENDOR_BARRIER_BYTES = 1024 };
 
 /* A variable of no size carries the name for reports. */
 static uint64_t unwritten_immediate(struct importer *importer, LLVMValueRef function)
@@ -79,24 +24,28 @@ static struct value import_op(struct importer *importer, LLVMValueRef call, enum
     unsigned count = LLVMGetNumArgOperands(call);
     if (count == 0)
         unsupported(importer, "a primitive without an immediate");
-    uint64_t immediate = immediate_of(importer, code, scalar_operand(importer, call, 0));
+    struct ir_op *given = scalar_operand(importer, call, 0);
+    struct wanted_op op = {code, IR_VOID, count - 1,
+                           ARENA_NEW(importer->front->scratch, struct ir_op *, count)};
+    for (unsigned i = 1; i < count; i++)
+        op.operands[i - 1] = scalar_operand(importer, call, i);
+    if (code == IR_ATOMIC && count > 2)
+        op.type = op.operands[1]->type;
+
+    uint64_t immediate = given->immediate;
     if (starts_with(callee_name(call), UNWRITTEN_PREFIX))
         immediate = unwritten_immediate(importer, callee_of(call));
-    struct ir_op **operands = ARENA_NEW(importer->front->scratch, struct ir_op *, count);
-    for (unsigned i = 1; i < count; i++)
-        operands[i - 1] = scalar_operand(importer, call, i);
-
-    bool fails_relaxed = code == IR_ATOMIC && immediate & IR_RELAXED_FAILURE;
-    immediate ^= fails_relaxed ? IR_RELAXED_FAILURE : 0;
-    if (code == IR_ATOMIC && !value.count && count > 2)
-        ir_emit(&importer->builder, code, operands[1]->type, immediate, count - 1, operands);
-    else if (!value.count)
-        ir_emit(&importer->builder, code, IR_VOID, immediate, count - 1, operands);
-    for (unsigned i = 0; i < value.count; i++)
-        value.parts[i] =
-            ir_emit(&importer->builder, code, value.types[i].type, immediate, count - 1, operands);
-    if (fails_relaxed && value.count)
-        value.parts[0]->flags |= IR_FAILS_RELAXED;
+    /* The user cannot mend the flags in a kernel that a library has made for itself. */
+    if (code == IR_BARRIER && importer->variant->faithful && is_only_of_library(importer, call))
+        immediate |= ALL_FENCES;
+    for (unsigned i = 0; i < (value.count ?: 1); i++) {
+        op.type = value.count ? value.types[i].type : op.type;
+        struct ir_op *made = given->code == IR_CONSTANT
+                                 ? emit_wanted(importer, op, immediate)
+                                 : emit_with_any_immediate(importer, call, op, given);
+        if (value.count)
+            value.parts[i] = made;
+    }
     return value;
 }
 

@@ -125,10 +125,13 @@ static void copy_bytes(struct importer *importer, LLVMValueRef call, struct copy
         copy_elements(importer, copy, size->immediate / element);
 }
 
-/* Members and padding are copied apart, and only the padding is flagged as a copy of bytes. */
+/* Members and padding are copied apart, and only the padding is flagged as a copy of bytes. SPIR-V
+ * has one type for a union and a struct of its shape, and SYCL's 3-vectors have four members. */
 static void copy_members(struct importer *importer, LLVMValueRef call, struct copy whole,
                          const bool *is_member, uint64_t size)
 {
+    if (LLVMGetNamedMetadataNumOperands(importer->front->module, "spirv.MemoryModel"))
+        whole.to.flags |= IR_MAY_BE_PADDING;
     for (uint64_t start = 0, end = 0; start < size; start = end) {
         while (end < size && is_member[end] == is_member[start])
             end++;

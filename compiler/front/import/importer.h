@@ -105,6 +105,24 @@ struct value import_intrinsic(struct importer *importer, LLVMValueRef call);
 
 /* lines.c: NULL if the instruction has no line of its own. */
 const struct ir_location *location_of(struct importer *importer, LLVMValueRef instruction);
+/* Whether it and all the calls that lead to it are known to stand in libraries' headers. */
+bool is_only_of_library(struct importer *importer, LLVMValueRef instruction);
+
+/* immediates.c */
+
+enum { ALL_FENCES = 7 };
+
+struct wanted_op {
+    enum ir_opcode code;
+    enum ir_type type;
+    unsigned count;
+    struct ir_op **operands;
+};
+
+struct ir_op *emit_wanted(struct importer *importer, struct wanted_op op, uint64_t immediate);
+/* For a call of a primitive whose immediate is `given`, and not a constant. */
+struct ir_op *emit_with_any_immediate(struct importer *importer, LLVMValueRef call,
+                                      struct wanted_op op, struct ir_op *given);
 
 /* tidy.c */
 void tidy_module(struct importer *importer);

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { LONGEST_TEXT = 400, SCOPE_OPERAND = 1, NAME_OPERAND = 2 };
 
@@ -76,19 +77,25 @@ static const char *path_of(struct arena *arena, LLVMMetadataRef file)
     return realpath(path, real) ? arena_string(arena, real) : path;
 }
 
-/* A header is a library's if it is in a folder `include` whose parent holds no main file. */
+/* A header is a library's if it is in the system's folder `include`, or in one that has been
+ * installed: that stands beside a folder `lib` or is gone, and its parent holds no main file. */
 static bool is_of_library(struct front *front, const char *path)
 {
     const char *list = "llvm.dbg.cu", *folder = strstr(path, "/include/");
+    if (!folder || starts_with(path, "/usr/include/") || strstr(path, "/include/c++/"))
+        return folder;
+    if (!access(path, F_OK) &&
+        access(arena_format(front->scratch, "%.*s/lib", (int)(folder - path), path), F_OK))
+        return false;
     unsigned count = LLVMGetNamedMetadataNumOperands(front->module, list);
     LLVMValueRef *units = ARENA_NEW(front->scratch, LLVMValueRef, count + 1);
     LLVMGetNamedMetadataOperands(front->module, list, units);
-    for (unsigned i = 0; folder && i < count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         LLVMMetadataRef main = LLVMDIScopeGetFile(LLVMValueAsMetadata(units[i]));
         if (main && strncmp(path_of(front->scratch, main), path, folder - path + 1) == 0)
             return false;
     }
-    return folder;
+    return true;
 }
 
 /* For coverage, a module has all the lines of each file, together and in their order. */
@@ -194,6 +201,18 @@ static const struct ir_location *import_location(struct importer *importer, LLVM
     if (location)
         map_set(importer->front->scratch, &importer->locations, node, (void *)location);
     return location;
+}
+
+bool is_only_of_library(struct importer *importer, LLVMValueRef instruction)
+{
+    LLVMMetadataRef innermost = LLVMInstructionGetDebugLoc(instruction);
+    for (LLVMMetadataRef node = innermost; node; node = LLVMDILocationGetInlinedAt(node)) {
+        LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(node));
+        if (LLVMDILocationGetLine(node) ? !file || !file_of(importer, file)->is_of_library
+                                        : node == innermost)
+            return false;
+    }
+    return innermost;
 }
 
 const struct ir_location *location_of(struct importer *importer, LLVMValueRef instruction)

@@ -12,7 +12,7 @@
 
 static const char inline_all[] = "function(" SROA "),always-inline,function(" SROA ",early-cse)";
 static const char faithful_passes[] =
-    "early-cse,simplifycfg<no-speculate-blocks;no-simplify-cond-branch>";
+    "sccp,early-cse,simplifycfg<no-speculate-blocks;no-simplify-cond-branch>";
 static const char simplify[] = "simplifycfg," COMBINE ",simplifycfg";
 static const char rotate[] =
     "loop-mssa(loop-rotate,licm<allowspeculation>),correlated-propagation,simplifycfg";
@@ -30,7 +30,6 @@ enum { WANTED_SIZE = 20000, WANTED_INTERPRETED_SIZE = 200000 };
 
 static void mark_for_inlining(LLVMValueRef function, bool inlines)
 {
-    remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     remove_attribute(function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
     add_attribute(function, LLVMAttributeFunctionIndex, inlines ? "alwaysinline" : "noinline", 0);
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -179,6 +178,7 @@ static void prepare_module(struct call_graph *graph, struct function *kernel,
             continue;
         prepare_function(graph, function, variant);
         remove_attribute(function->value, LLVMAttributeFunctionIndex, "mustprogress");
+        remove_attribute(function->value, LLVMAttributeFunctionIndex, "optnone");
         if (function != kernel) {
             forget_restrict(function->value);
             mark_for_inlining(function->value, !function->is_kept);

@@ -126,7 +126,8 @@ static bool is_parameter_slot(LLVMValueRef variable)
 bool has_address_taken(LLVMValueRef variable)
 {
     EACH_USE (use, variable)
-        if (address_of(LLVMGetUser(use)) != variable)
+        if (address_of(LLVMGetUser(use)) != variable ||
+            (LLVMIsAStoreInst(LLVMGetUser(use)) && LLVMGetOperand(LLVMGetUser(use), 0) == variable))
             return true;
     return false;
 }
@@ -240,6 +241,21 @@ static void restore_old_atomic(struct front *front, LLVMValueRef call)
         LLVMSetOperand(call, last - 1, LLVMConstInt(type, IR_NO_ORDER, false));
 }
 
+/* Unoptimised C++ reaches every variable through a generic pointer, as if its address were taken.
+ */
+static void reach_variables_directly(LLVMValueRef function)
+{
+    EACH_INSTRUCTION (cast, function) {
+        if (!LLVMIsAAddrSpaceCastInst(cast) || !LLVMIsAAllocaInst(LLVMGetOperand(cast, 0)) ||
+            has_address_taken(cast))
+            continue;
+        for (LLVMUseRef use; (use = LLVMGetFirstUse(cast));)
+            LLVMSetOperand(LLVMGetUser(use), LLVMIsAStoreInst(LLVMGetUser(use)) != NULL,
+                           LLVMGetOperand(cast, 0));
+        LLVMInstructionEraseFromParent(cast);
+    }
+}
+
 static void narrow_vector_accesses(struct front *front, LLVMValueRef function)
 {
     EACH_INSTRUCTION (instruction, function) {
@@ -293,6 +309,8 @@ void prepare_function(struct call_graph *graph, struct function *function,
 {
     struct front *front = graph->library.front;
     bool built_in = !function->from_unit, faithful = variant->faithful;
+    if (!built_in && faithful && !variant->notes_variables)
+        reach_variables_directly(function->value);
     if (!built_in) {
         remove_clearing(front, function->value, faithful);
         narrow_vector_accesses(front, function->value);

@@ -13,14 +13,15 @@
 
 /* Released compilers break small rules of SPIR-V, and other drivers accept what they write. So the
  * validator only speaks, and the translator decides. It cannot judge a module that has a capability
- * which it does not know. */
+ * which it does not know, nor one at whose vendor's instructions or debug information it stops. */
 static void validate(struct front *front, const char *program, struct bytes spirv)
 {
     struct tool validator = {.front = front, .package = SPIRV_TOOLS_PACKAGE};
     ADD_ARGUMENTS(&validator, program, memory_file_path(front, new_memory_file(front, spirv)));
     run_tool(&validator);
     const char *complaint = front->job->log, *label = "error: ";
-    if (strstr(complaint, "Invalid capability operand"))
+    if (strstr(complaint, "Invalid capability operand") || strstr(complaint, "INTEL") ||
+        strstr(complaint, "= OpExtInst %void"))
         front->job->log = "";
     else if (starts_with(complaint, label))
         front->job->log = arena_format(front->job->arena, "warning: invalid SPIR-V: %s",
@@ -134,6 +135,25 @@ static void keep_host_names(struct front *front, struct bytes module)
         }
 }
 
+/* A module may have the names of its private variables only in its debug information. */
+static void name_variables(struct front *front, LLVMValueRef function)
+{
+    enum { NAME_OPERAND = 1 };
+    EACH_INSTRUCTION (instruction, function)
+        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record;
+             record = LLVMGetNextDbgRecord(record)) {
+            LLVMValueRef place = LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare
+                                     ? LLVMDbgVariableRecordGetValue(record, 0)
+                                     : NULL;
+            LLVMValueRef variable = place ? LLVMIsAAllocaInst(base_of(place)) : NULL;
+            if (!variable || *name_of(variable))
+                continue;
+            LLVMValueRef declared =
+                LLVMMetadataAsValue(front->context, LLVMDbgVariableRecordGetVariable(record));
+            rename_value(variable, node_text(front, node_operand(declared, NAME_OPERAND)));
+        }
+}
+
 /* Makes the translator's module as clang would have written it. */
 static struct bytes conform(struct front *front, struct bytes spirv, struct bytes translated)
 {
@@ -149,6 +169,8 @@ static struct bytes conform(struct front *front, struct bytes spirv, struct byte
             prefer_built_in(front, function);
         } else if (LLVMIsDeclaration(function)) {
             define_extended_arithmetic(front, function);
+        } else {
+            name_variables(front, function);
         }
     }
     keep_host_names(front, spirv);

@@ -2,9 +2,13 @@
  * calls of the built-ins in kernels/builtins/barriers.cl, and their type a local pointer.
  *
  * The translator does not mind a type that is declared twice or a decoration among the types, so
- * all that the calls need is declared where the barrier's type was. */
+ * all that the calls need is declared where the barrier's type was.
+ *
+ * It also fails on a shift by a count of another width, and on a set of instructions that have no
+ * semantics unless it knows that. */
 #include "compiler/front/source/spirv_rewrite.h"
 
+#include "compiler/base/map.h"
 #include "compiler/base/spirv_words.h"
 
 enum { STORAGE_WORK_GROUP = 4, DECORATION_LINKAGE = 41, LINKAGE_IMPORT = 1 };
@@ -14,7 +18,9 @@ enum { IMAGE_OPERANDS_WORD = 5, NONTEMPORAL = 0x4000 };
 struct rewriter {
     struct front *front;
     LIST(uint32_t) words;
-    uint32_t bound; /* the next free ID */
+    uint32_t bound;         /* the next free ID */
+    struct map types;       /* by the ID of an integer, a vector or such a type itself */
+    struct map unread_sets; /* by ID */
 
     /* IDs, which are 0 until the module declares the type of named barriers. */
     uint32_t barrier, integer, nothing;
@@ -80,6 +86,30 @@ static void declare_functions(struct rewriter *rewriter)
     rewriter->functions_are_declared = true;
 }
 
+static uint32_t type_of(const struct rewriter *rewriter, uint32_t id)
+{
+    return (uintptr_t)map_find(&rewriter->types, (struct map_key){id, 1});
+}
+
+/* From the constants on, an instruction that begins with such a type has a result of it. */
+static void note_type(struct rewriter *rewriter, uint16_t opcode, uint32_t first, uint32_t second)
+{
+    bool is_type = opcode == SPIRV_TYPE_INT || opcode == SPIRV_TYPE_VECTOR;
+    bool may_have_result = opcode >= SPIRV_CONSTANT_TRUE || opcode == SPIRV_INSTRUCTION_OF_SET;
+    if (is_type || (may_have_result && type_of(rewriter, first) == first))
+        map_insert(rewriter->front->scratch, &rewriter->types,
+                   (struct map_key){is_type ? first : second, 1}, (void *)(uintptr_t)first);
+}
+
+static bool is_unread_set(struct bytes module, size_t at)
+{
+    char name[24] = "";
+    for (size_t i = 0; i < sizeof(name) - 1 && at + 2 + i / 4 < spirv_next(module, at); i++)
+        name[i] = (char)(spirv_word(module, at + 2 + i / 4) >> i % 4 * 8);
+    return !strncmp(name, "NonSemantic.", strlen("NonSemantic.")) && !strstr(name, ".Shader.") &&
+           !strstr(name, ".AuxData");
+}
+
 static void rewrite_instruction(struct rewriter *rewriter, struct bytes module, size_t at)
 {
     uint16_t opcode = spirv_opcode(module, at);
@@ -87,6 +117,23 @@ static void rewrite_instruction(struct rewriter *rewriter, struct bytes module, 
              third = spirv_word(module, at + 3);
     if (opcode == SPIRV_FUNCTION && rewriter->barrier && !rewriter->functions_are_declared)
         declare_functions(rewriter);
+    if (opcode == SPIRV_IMPORT_SET && is_unread_set(module, at)) {
+        map_insert(rewriter->front->scratch, &rewriter->unread_sets, (struct map_key){first, 1},
+                   rewriter);
+        return;
+    }
+    if (opcode == SPIRV_INSTRUCTION_OF_SET &&
+        map_find(&rewriter->unread_sets, (struct map_key){third, 1}))
+        return;
+    note_type(rewriter, opcode, first, second);
+    uint32_t count = spirv_word(module, at + 4);
+    if (opcode >= SPIRV_SHIFT_RIGHT && opcode <= SPIRV_SHIFT_LEFT && type_of(rewriter, count) &&
+        type_of(rewriter, count) != first) {
+        PUT(rewriter, SPIRV_CONVERT_UNSIGNED, first, rewriter->bound, count);
+        PUT(rewriter, opcode, first, second, third, rewriter->bound);
+        rewriter->bound++;
+        return;
+    }
     switch (opcode) {
     case SPIRV_TYPE_NAMED_BARRIER:
         declare_types(rewriter, first);

@@ -87,42 +87,43 @@ static bool is_of_host(const struct launch_command *launch, uintptr_t address)
            !mincore((void *)(address - address % getpagesize()), 1, &(unsigned char){0});
 }
 
-bool structs_point_at_host(const struct launch_command *launch)
+static bool values_point_at_host(const struct launch_command *launch)
 {
     const struct ir_signature *signature = launch->kernel->signature;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const struct ir_parameter *parameter = &signature->parameters.items[i];
-        const uintptr_t *words = (const uintptr_t *)launch->request.arguments[i];
-        for (uint32_t k = 0;
-             parameter->kind == IR_PARAMETER_BYTES && k < parameter->size / sizeof(*words); k++)
+        const uint64_t *words = &launch->request.arguments[i];
+        if (parameter->kind == IR_PARAMETER_BYTES)
+            words = (const uint64_t *)*words;
+        else if (parameter->kind != IR_PARAMETER_SCALAR || !launch->request.is_of_runtime)
+            continue;
+        for (uint32_t k = 0; k < parameter->size / sizeof(*words); k++)
             if (is_of_host(launch, words[k]))
                 return true;
     }
     return false;
 }
 
-/* Whether it, or a child, may have pointers that are not from its arguments. Those that are structs
- * lie in constant memory. A private one may be from a copy of a struct in shared memory. */
-static bool makes_pointers(const struct ir_module *module)
+/* Whether it, or a child, may take pointers from shared memory. The structs that are its arguments
+ * lie in constant memory. */
+static bool finds_pointers(const struct ir_module *module)
 {
-    bool copies = false, keeps_pointers = false;
+    bool takes_words = false, makes_pointers = false;
     for (uint32_t id = 0; id < module->op_count; id++) {
         const struct ir_op *op = module->ops[id];
-        bool loads = op->code == IR_LOAD && op->space != IR_CONSTANT_SPACE;
-        bool is_shared = loads && op->space != IR_PRIVATE;
-        bool converts = op->code == IR_BITCAST && op->operands[0]->type != IR_PTR;
-        if (op->code == IR_ASK || (op->type == IR_PTR && (is_shared || converts)))
-            return true;
-        copies |= is_shared && op->flags & IR_COPY;
-        keeps_pointers |= loads && op->type == IR_PTR;
+        bool reads =
+            (op->code == IR_LOAD || op->code == IR_ATOMIC) && op->space != IR_CONSTANT_SPACE;
+        takes_words |= reads && op->space != IR_PRIVATE &&
+                       (op->type == IR_PTR || op->type == IR_I64 || op->flags & IR_COPY);
+        makes_pointers |= op->type == IR_PTR && (reads || op->code == IR_BITCAST);
     }
-    return copies && keeps_pointers;
+    return (takes_words && makes_pointers) || ir_has_op(module, IR_ASK);
 }
 
 bool may_reach_host(const struct launch_command *launch)
 {
-    return launch->shares_with_host || structs_point_at_host(launch) ||
-           (launch->request.is_of_runtime && makes_pointers(launch->request.code->module));
+    return launch->shares_with_host || values_point_at_host(launch) ||
+           (launch->request.is_of_runtime && finds_pointers(launch->request.code->module));
 }
 
 static bool hash_span(const struct span *span, const void *data)

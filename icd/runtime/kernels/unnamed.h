@@ -12,6 +12,5 @@ void drop_unnamed(struct launch_command *launch);
 /* launch_request.hash_unnamed */
 uint64_t hash_unnamed(const struct launch_request *request);
 
-/* These need its code and its arguments, and make system calls. */
-bool structs_point_at_host(const struct launch_command *launch);
+/* It needs the launch's code and its arguments, and makes system calls. */
 bool may_reach_host(const struct launch_command *launch);

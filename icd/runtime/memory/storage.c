@@ -155,7 +155,8 @@ void storage_borrow(struct storage *storage, struct context *context, void *data
 bool storage_allocate(struct storage *storage, struct context *context, size_t size)
 {
     storage_borrow(storage, context, NULL, size);
-    if (take_spare(storage))
+    /* A use after a free shows only while the address is no other object's. */
+    if (!(platform_options()->check & CHECK_BOUNDS) && take_spare(storage))
         return true;
     if (mapping_count < MAPPING_LIMIT ? map_block(storage) : allocate_on_heap(storage))
         return true;
