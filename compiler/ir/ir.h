@@ -90,7 +90,7 @@ enum ir_flag {
     IR_POLLS = 32,       /* turn: the value that its access reads is used */
     IR_WORKING = 64,     /* turn: its loop also writes to one place after another */
     IR_FAILS_RELAXED = 128,  /* atomic: a compare-and-exchange that fails orders nothing */
-    IR_MAY_BE_PADDING = 256, /* store: of a struct's member, by a type that cannot be trusted */
+    IR_MAY_BE_PADDING = 256, /* store: some of its bits may be; SPIR-V's types do not tell */
 };
 
 enum { IR_MAX_COMPONENTS = 16, IR_MAX_WIDTH = 64, IR_MAX_GROUP = 1024 };
@@ -207,7 +207,8 @@ enum ir_parameter_kind {
 struct ir_parameter {
     enum ir_parameter_kind kind;
     enum ir_space space;
-    uint32_t size; /* of a scalar or of the bytes */
+    uint32_t size;     /* of a scalar or of the bytes */
+    uint64_t pointers; /* a bit for each word of the bytes that is one; the last for all the rest */
     const char *name;
     const char *type_name;      /* "float4*" */
     const char *base_type_name; /* the same without typedefs */

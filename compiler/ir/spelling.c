@@ -96,6 +96,7 @@ const struct ir_property ir_parameter_properties[] = {
     NAMED(ir_parameter, kind, PROPERTY_WORD, &parameter_kinds),
     NAMED(ir_parameter, space, PROPERTY_WORD, &ir_space_words),
     PROPERTY(ir_parameter, size, PROPERTY_32),
+    PROPERTY(ir_parameter, pointers, PROPERTY_64),
     PROPERTY(ir_parameter, type_name, PROPERTY_TEXT),
     PROPERTY(ir_parameter, base_type_name, PROPERTY_TEXT),
     PROPERTY(ir_parameter, qualifiers, PROPERTY_TEXT),

@@ -98,14 +98,26 @@ launch(build("kernel void k(global int *p) { if (p[1]) p[0] = 1; }").k, 1, on_de
         self.expect_nothing(script % True)
         self.expect(script % False, "uninitialized", "device allocation 'p'")
 
-    def test_a_bit_field_leaves_its_neighbours_unwritten(self):
-        script = """
-launch(build("kernel void k(global uint *p) { p[0] = p[0] & ~7u | 5; %s; }").k, 1,
-       on_device(2, False))
-"""
-        self.expect_nothing(script % "p[0] = p[0] & 7 | 64; if (p[0]) p[1] = 2")
-        self.expect(script % "if (p[0] >> 3) p[1] = 2", "decides a branch")
-        self.expect(script % "p[1] = p[1] & ~7u | (p[1] + 1) & 7", "is stored to global memory")
+    def test_an_integer_that_looks_like_an_address_hides_no_deadlock(self):
+        self.expect("""
+host = np.zeros(1, np.int32)
+box = np.array([on_device(2).value, host.ctypes.data], np.uint64).view("V16")[0]
+launch(build(BOX + '''kernel void k(box b, long n) {
+    while (!atomic_or(b.p, 0)) b.p[1] = b.n > n;
+}''').k, 1, box, np.uint64(host.ctypes.data))
+""", "deadlock")
+
+    def test_the_destructor_of_a_buffer_may_free_what_it_borrowed(self):
+        self.expect_nothing("""
+words, freed = call("clHostMemAllocINTEL", context, None, size(4), 0, None, result=pointer), []
+over = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=c_int.from_address(words.value))
+free = ctypes.CFUNCTYPE(None, pointer, pointer)(
+    lambda *_: freed.append(call("clMemFreeINTEL", context, words)))
+call("clSetMemObjectDestructorCallback", over, free, None)
+launch(build("kernel void k(global int *p) { *p = 1; }").k, 1, over)
+over.release()
+while not freed: time.sleep(0.01)
+""")
 
     def test_a_use_after_a_free_is_not_hidden_by_the_next_allocation(self):
         self.expect("""
@@ -303,6 +315,13 @@ launch(parent("kernel void k(global int *p) { ENQUEUE(^{ p[get_global_id(0) + 1]
             while (enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1),
                                   ^{ atomic_inc(p); })); }""", items=40000)
         self.assertEqual((run.stdout, run.stderr), ("40000 0 0 0\n", ""))
+
+    def test_a_full_queue_goes_on_refusing(self):
+        run = self.run_parent("""kernel void k(global int *p) {
+            while (!enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1),
+                                   ^{}));
+            atomic_inc(p); }""", items=70000)
+        self.assertEqual((run.stdout, run.stderr), ("70000 0 0 0\n", ""))
 
     def test_what_is_said_of_a_family(self):
         for source, flags, words in [

@@ -74,12 +74,14 @@ def compile_to_spirv(source: str) -> bytes:
 
 
 def checked(module: bytes, *flags: str) -> Any:
-    """Runs two work-groups of 64 in another process, on a buffer of zeros."""
+    """Runs two work-groups of 64 in another process, on a buffer that is half zeros and half
+    unwritten."""
     script = """if True:
         import sys
         from conformance.python.spirv_test import built, cl, program_of, queue
         kernel = built(program_of(sys.stdin.buffer.read())).k
-        data = cl.Buffer(queue().context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(1024))
+        data = cl.Buffer(queue().context, 0, 2048)
+        cl.enqueue_copy(queue(), data, bytes(1024))
         kernel(queue(), (128,), (64,), data).wait()"""
     return subprocess.run([LAUNCHER, *flags, sys.executable, "-c", script], input=module,
                           capture_output=True)
@@ -263,8 +265,15 @@ class SpirvTest(unittest.TestCase):
                                 '%own_set = OpExtInstImport "NonSemantic.Own"')
         self.assertEqual(run(program_of(module), [4]), [8])
 
-    def test_a_struct_with_unwritten_bytes_gets_a_notice(self) -> None:
-        module = assemble("""%pair = OpVariable %private_pair Function
+    def test_what_may_be_padding_gets_a_notice(self) -> None:
+        field = assemble("""%word = OpInBoundsPtrAccessChain %pointer %own %far
+            %old = OpLoad %int %word
+            %rest = OpBitwiseAnd %int %old %mask
+            %new = OpBitwiseOr %int %rest %x
+            OpStore %word %new
+            %result = OpCopyObject %int %x""",
+                         "%far = OpConstant %long 256\n%mask = OpConstant %int 0xfffffff8")
+        struct = assemble("""%pair = OpVariable %private_pair Function
             %first = OpBitcast %private %pair
             OpStore %first %x
             %pairs = OpBitcast %shared_pair %data
@@ -277,9 +286,10 @@ class SpirvTest(unittest.TestCase):
             %private_pair = OpTypePointer Function %two
             %shared_pair = OpTypePointer CrossWorkgroup %two
             %eight = OpConstant %long 8""", 'OpName %two "struct.two"')
-        outcome = checked(module, "--check=uninitialized")
-        self.assertEqual(outcome.returncode, 0, outcome.stderr)
-        self.assertIn(b"a struct is stored with unwritten bytes", outcome.stderr)
+        for module in field, struct:
+            outcome = checked(module, "--check=uninitialized")
+            self.assertEqual(outcome.returncode, 0, outcome.stderr)
+            self.assertIn(b"unwritten bits are stored", outcome.stderr)
 
     def test_images_take_their_sign_from_their_format(self) -> None:
         kernel = built(program_of(compile_to_spirv("""

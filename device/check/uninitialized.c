@@ -102,8 +102,8 @@ static void report_use(struct check *check, const struct step *step, const struc
     if (step->op->flags & IR_MAY_BE_PADDING && strcmp(use, STORED) == 0) {
         report->kind = "incomplete check";
         report->is_notice = true;
-        report_summary(report, "a struct is stored with unwritten bytes; SPIR-V does not tell "
-                               "whether they are a member, or part of a union or a 3-vector");
+        report_summary(report, "unwritten bits are stored; SPIR-V does not tell whether they are "
+                               "only the rest of a union, of a 3-vector or of some bit-fields");
     } else if (!undefined->object && strcmp(object->name, "retval") == 0)
         report_summary(report, "the result of a function that returned none %s", use);
     else
@@ -141,36 +141,8 @@ static void load_undefined_bits(struct group_unwritten *group, const struct step
         }
 }
 
-/* The mask, if it has the form of `old & mask | field`, by which bit-fields are set; or 0. */
-static uint64_t kept_bits(const struct ir_op *value, unsigned depth)
-{
-    enum { DEEPEST = 8 };
-    if (depth > DEEPEST || (value->code != IR_AND && value->code != IR_OR))
-        return 0;
-    const struct ir_op *left = value->operands[0], *right = value->operands[1];
-    if (value->code == IR_OR)
-        return kept_bits(left, depth + 1) ?: kept_bits(right, depth + 1);
-    if (right->code != IR_CONSTANT)
-        return 0;
-    return right->immediate & (left->code == IR_LOAD ? UINT64_MAX : kept_bits(left, depth + 1));
-}
-
-/* The lanes that only put back the unwritten neighbours of a bit-field. */
-static uint64_t lanes_that_set_fields(const struct check *check, const struct ir_op *store,
-                                      const struct shadow *stored, const struct accessed *target)
-{
-    uint64_t lanes = 0, kept = store->components == 1 ? kept_bits(store->operands[1], 0) : 0;
-    EACH_LANE (lane, stored->lanes & target->valid) {
-        const struct undefined_bits *undefined = &stored->by_lane[lane];
-        if (!(undefined->bits & ~kept) && undefined->object == target->object &&
-            undefined->offset == check->targets.offsets[lane])
-            lanes |= lane_bit(lane);
-    }
-    return lanes;
-}
-
 /* Global memory counts as written afterwards, so that one fault makes one report. But a pipe only
- * carries a value, and a bit-field's neighbours stay as they were. */
+ * carries a value. */
 static void store_undefined_bits(struct group_unwritten *group, const struct step *step,
                                  const struct accessed *target, struct written written)
 {
@@ -181,13 +153,11 @@ static void store_undefined_bits(struct group_unwritten *group, const struct ste
     for (unsigned i = 0; i < op->components; i++) {
         const struct shadow *stored = shadow_of(shadows_of(group, step), op->operands[1 + i]);
         uint64_t undefined_lanes = stored->lanes & target->valid;
-        if (undefined_lanes && target->object->space == IR_GLOBAL &&
-            !(target->object->flags & MEMORY_OF_PIPE)) {
-            uint64_t faulty = undefined_lanes & ~lanes_that_set_fields(check, op, stored, target);
-            if (faulty & ~reported)
-                report_use(check, step, stored, faulty & ~reported, STORED);
-            reported |= faulty;
-            undefined_lanes &= ~faulty;
+        if (target->object->space == IR_GLOBAL && !(target->object->flags & MEMORY_OF_PIPE)) {
+            if (undefined_lanes & ~reported)
+                report_use(check, step, stored, undefined_lanes & ~reported, STORED);
+            reported |= undefined_lanes;
+            undefined_lanes = 0;
         }
         EACH_LANE (lane, written.bits ? target->valid : 0)
             set_unwritten_bits(written.bits + lane * written.stride + check->targets.offsets[lane] +

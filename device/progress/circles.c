@@ -58,12 +58,12 @@ static bool may_repeat_a_plain_store(const struct ir_module *module)
     return false;
 }
 
-uint64_t fingerprint_memory(const struct launch *launch)
+uint64_t fingerprint_memory(const struct launch *launch, bool is_thorough)
 {
     const struct launch_request *request = launch->request;
     if (!may_repeat_a_plain_store(launch->module))
         return 0;
-    uint64_t hash = request->hash_unnamed(request);
+    uint64_t hash = is_thorough ? request->hash_unnamed(request) : 0;
     for (size_t i = 0; i < request->object_count; i++)
         hash = XXH3_64bits_withSeed(request->objects[i].base, request->objects[i].size, hash);
     return hash;

@@ -22,7 +22,8 @@ enum reach { REACH_NOBODY, REACH_COMMANDS, REACH_HOST };
 void widen_reach(enum reach *reach, const struct launch *launch, const struct work_group *group);
 
 uint64_t fingerprint_group(const struct launch *launch, const struct work_group *group);
-uint64_t fingerprint_memory(const struct launch *launch);
+/* Of its objects, and perhaps of all else that it may reach, which can be much more. */
+uint64_t fingerprint_memory(const struct launch *launch, bool is_thorough);
 
 /* Single-steps a resting work-group for a few rounds. True if its whole state comes back to what it
  * was, with no atomic or volatile write having altered memory. `reach` may be NULL. */

@@ -35,15 +35,29 @@ static bool all_go_in_circles(struct residency *residency, const struct residenc
     return true;
 }
 
-static bool is_stuck(struct residency *residency, enum reach *reach)
+static bool changes_nothing(struct residency *residency, enum reach *reach, bool is_thorough)
 {
     const struct launch *launch = residency->launch;
-    uint64_t before = fingerprint_memory(launch);
+    uint64_t before = fingerprint_memory(launch, is_thorough);
     for (const struct residency *owner = launch->judge->parked; owner;
          owner = owner->suspicion.next_parked)
         if (!all_go_in_circles(residency, owner, reach))
             return false;
-    return fingerprint_memory(launch) == before;
+    return fingerprint_memory(launch, is_thorough) == before;
+}
+
+/* A wait for the host ends in no report, and the host wants its answer soon. So there the thorough
+ * look is put off, unless it has found something before. */
+static bool is_stuck(struct residency *residency, enum reach *reach)
+{
+    struct judge *judge = residency->launch->judge;
+    if (!changes_nothing(residency, reach, false))
+        return false;
+    if (*reach == REACH_HOST && !judge->stuck_since && !judge->has_changed_unnamed &&
+        !residency->launch->is_trial)
+        return true;
+    judge->has_changed_unnamed = !changes_nothing(residency, reach, true);
+    return !judge->has_changed_unnamed;
 }
 
 /* Launches that wait for each other are deadlocked together, but one that waits for the host may

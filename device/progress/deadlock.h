@@ -28,6 +28,7 @@ struct judge {
     _Atomic uint64_t stuck_since; /* 0 unless it is proved stuck as memory stands */
     uint64_t stuck_epoch, livelocked_since, livelocked_epoch;
     uint32_t stuck_periods;     /* of grace, for which it has stayed so */
+    bool has_changed_unnamed;   /* memory, while it went in circles */
     atomic_bool is_given_up_on; /* it is stuck, and does not look to the host for help */
 
     _Atomic uint64_t judged_at; /* when all were last found to poll, or 0 */

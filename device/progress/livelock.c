@@ -89,7 +89,7 @@ static bool undoes_its_work(struct residency *residency, struct work_group *grou
     if (!period)
         return false;
     bool is_busy = residency->turns.progress != progress;
-    uint64_t state = fingerprint_group(launch, group), memory = fingerprint_memory(launch);
+    uint64_t state = fingerprint_group(launch, group), memory = fingerprint_memory(launch, true);
     for (uint32_t round = 0; round < period; round++) {
         if (group->state != ROUND_RESTING || launch_is_interrupted(launch) ||
             !sharing_stays_harmless(sharing, launch, group, is_busy))
@@ -97,7 +97,7 @@ static bool undoes_its_work(struct residency *residency, struct work_group *grou
         widen_reach(reach, launch, group);
         residency_resume(residency, group);
     }
-    return fingerprint_group(launch, group) == state && fingerprint_memory(launch) == memory;
+    return fingerprint_group(launch, group) == state && fingerprint_memory(launch, true) == memory;
 }
 
 bool is_livelocked(struct residency *residency, enum reach *reach)

@@ -33,6 +33,23 @@ static enum ir_parameter_kind kind_of_pointer(const struct ir_parameter *paramet
     return parameter->space == IR_LOCAL ? IR_PARAMETER_LOCAL : IR_PARAMETER_BUFFER;
 }
 
+static uint64_t pointers_in(struct front *front, LLVMTypeRef type, uint64_t offset)
+{
+    enum { LAST_WORD = 63 };
+    uint64_t word = offset / sizeof(void *), words = 0;
+    if (is_kind(type, LLVMPointerTypeKind))
+        return UINT64_C(1) << (word < LAST_WORD ? word : LAST_WORD);
+    for (unsigned i = 0; is_kind(type, LLVMStructTypeKind) && i < LLVMCountStructElementTypes(type);
+         i++)
+        words |= pointers_in(front, element_type(type, i),
+                             offset + LLVMOffsetOfElement(front->layout, type, i));
+    for (uint64_t i = 0;
+         is_kind(type, LLVMArrayTypeKind) && i < LLVMGetArrayLength2(type) && i <= LAST_WORD; i++)
+        words |= pointers_in(front, element_type(type, 0),
+                             offset + i * LLVMABISizeOfType(front->layout, element_type(type, 0)));
+    return words;
+}
+
 static void classify_parameter(struct front *front, LLVMValueRef kernel, unsigned index,
                                struct ir_parameter *parameter)
 {
@@ -60,6 +77,7 @@ static void classify_parameter(struct front *front, LLVMValueRef kernel, unsigne
     case LLVMArrayTypeKind:
     case LLVMStructTypeKind:
         parameter->kind = IR_PARAMETER_BYTES;
+        parameter->pointers = pointers_in(front, type, 0);
         break;
     default:
         parameter->kind = parameter->size > 8 ? IR_PARAMETER_BYTES : IR_PARAMETER_SCALAR;

@@ -35,8 +35,8 @@ static struct value import_op(struct importer *importer, LLVMValueRef call, enum
     uint64_t immediate = given->immediate;
     if (starts_with(callee_name(call), UNWRITTEN_PREFIX))
         immediate = unwritten_immediate(importer, callee_of(call));
-    /* The user cannot mend the flags in a kernel that a library has made for itself. */
-    if (code == IR_BARRIER && importer->variant->faithful && is_only_of_library(importer, call))
+    /* The user cannot mend the flags in a kernel that the language has made for itself. */
+    if (code == IR_BARRIER && importer->variant->faithful && is_only_of_language(importer, call))
         immediate |= ALL_FENCES;
     for (unsigned i = 0; i < (value.count ?: 1); i++) {
         op.type = value.count ? value.types[i].type : op.type;

@@ -130,7 +130,7 @@ static void copy_bytes(struct importer *importer, LLVMValueRef call, struct copy
 static void copy_members(struct importer *importer, LLVMValueRef call, struct copy whole,
                          const bool *is_member, uint64_t size)
 {
-    if (LLVMGetNamedMetadataNumOperands(importer->front->module, "spirv.MemoryModel"))
+    if (is_from_spirv(importer))
         whole.to.flags |= IR_MAY_BE_PADDING;
     for (uint64_t start = 0, end = 0; start < size; start = end) {
         while (end < size && is_member[end] == is_member[start])

@@ -105,8 +105,13 @@ struct value import_intrinsic(struct importer *importer, LLVMValueRef call);
 
 /* lines.c: NULL if the instruction has no line of its own. */
 const struct ir_location *location_of(struct importer *importer, LLVMValueRef instruction);
-/* Whether it and all the calls that lead to it are known to stand in libraries' headers. */
-bool is_only_of_library(struct importer *importer, LLVMValueRef instruction);
+/* Whether it and all the calls that lead to it are known to stand in SYCL's own headers. */
+bool is_only_of_language(struct importer *importer, LLVMValueRef instruction);
+
+static inline bool is_from_spirv(const struct importer *importer)
+{
+    return LLVMGetNamedMetadataNumOperands(importer->front->module, "spirv.MemoryModel");
+}
 
 /* immediates.c */
 

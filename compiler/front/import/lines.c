@@ -13,7 +13,7 @@ enum { LONGEST_TEXT = 400, SCOPE_OPERAND = 1, NAME_OPERAND = 2 };
 
 struct source_file {
     const char *name;
-    bool is_of_library;
+    bool is_of_library, is_of_language;
     struct map texts; /* by line number */
     LIST(uint32_t) numbers;
 };
@@ -116,6 +116,7 @@ static struct source_file *file_of(struct importer *importer, LLVMMetadataRef no
         const char *path = path_of(scratch, node);
         struct bytes saved = read_text_file(importer->front, path);
         file->is_of_library = is_of_library(importer->front, path);
+        file->is_of_language = file->is_of_library && strstr(path, "/include/sycl/");
         source = saved.data;
         length = saved.size;
     }
@@ -203,12 +204,12 @@ static const struct ir_location *import_location(struct importer *importer, LLVM
     return location;
 }
 
-bool is_only_of_library(struct importer *importer, LLVMValueRef instruction)
+bool is_only_of_language(struct importer *importer, LLVMValueRef instruction)
 {
     LLVMMetadataRef innermost = LLVMInstructionGetDebugLoc(instruction);
     for (LLVMMetadataRef node = innermost; node; node = LLVMDILocationGetInlinedAt(node)) {
         LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(node));
-        if (LLVMDILocationGetLine(node) ? !file || !file_of(importer, file)->is_of_library
+        if (LLVMDILocationGetLine(node) ? !file || !file_of(importer, file)->is_of_language
                                         : node == innermost)
             return false;
     }

@@ -221,6 +221,21 @@ static struct value import_compare_exchange(struct importer *importer, LLVMValue
     return value;
 }
 
+/* Whether it has the form of `*address & mask | field`, by which C++ sets bit-fields. */
+static bool replaces_bits(LLVMValueRef value, LLVMValueRef address, unsigned depth)
+{
+    enum { DEEPEST = 8 };
+    LLVMOpcode code =
+        LLVMIsAInstruction(value) && depth < DEEPEST ? LLVMGetInstructionOpcode(value) : 0;
+    if (code != LLVMAnd && code != LLVMOr)
+        return false;
+    LLVMValueRef left = LLVMGetOperand(value, 0), right = LLVMGetOperand(value, 1);
+    if (code == LLVMAnd && !LLVMIsAConstantInt(right))
+        return false;
+    return (code == LLVMAnd && LLVMIsALoadInst(left) && address_of(left) == address) ||
+           replaces_bits(left, address, depth + 1) || replaces_bits(right, address, depth + 1);
+}
+
 static struct value import_plain_access(struct importer *importer, LLVMValueRef instruction)
 {
     bool is_volatile = LLVMGetVolatile(instruction) &&
@@ -231,6 +246,9 @@ static struct value import_plain_access(struct importer *importer, LLVMValueRef 
     if (LLVMIsALoadInst(instruction))
         return load_value(importer, access, LLVMTypeOf(instruction));
     LLVMValueRef stored = LLVMGetOperand(instruction, 0);
+    if (importer->variant->faithful && replaces_bits(stored, address_of(instruction), 0) &&
+        is_from_spirv(importer))
+        access.flags |= IR_MAY_BE_PADDING;
     store_value(importer, access, LLVMTypeOf(stored), value_of(importer, stored));
     return (struct value){0};
 }

@@ -6,7 +6,7 @@
 /* The commands that have used a shared allocation, and all that those knew; see command_races.h. */
 struct users {
     struct knowledge *known;
-    uint64_t last; /* or 0 */
+    uint64_t last; /* that the host has to wait for before a free; or 0 */
 };
 
 typedef void context_notify_function(const char *message, const void *details, size_t details_size,

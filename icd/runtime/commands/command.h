@@ -18,6 +18,7 @@ struct use {
     bool is_exact; /* it touches all of it; a launch tells its own touches instead */
     bool is_lent;  /* by the host, which may go on without waiting */
     bool is_mapped, is_unmapped;
+    bool is_borrowed;    /* by a buffer, whose destructor may free the allocation with no wait */
     struct users *users; /* NULL unless it lies in a shared allocation */
 };
 

@@ -188,12 +188,13 @@ static void add_exact_touches(struct followed_command *followed, const struct us
                                                 use->rows.bytes, use->writes ? TOUCH_WRITES : 0});
 }
 
-static void add_user(struct users *users, const struct followed_command *followed)
+static void add_user(struct users *users, const struct followed_command *followed, bool needs_wait)
 {
     if (!users)
         return;
     pass_on(&users->known, followed->known, 0);
-    pass_on(&users->known, NULL, users->last = followed->name.number);
+    pass_on(&users->known, NULL, followed->name.number);
+    users->last = needs_wait ? followed->name.number : users->last;
 }
 
 void follow_run(struct event *event, cl_int status)
@@ -205,9 +206,9 @@ void follow_run(struct event *event, cl_int status)
     for (size_t i = 0; i < followed->use_count && status == CL_COMPLETE; i++)
         add_exact_touches(followed, &followed->uses[i].use);
     for (size_t i = 0; i < followed->use_count; i++)
-        add_user(followed->uses[i].use.users, followed);
+        add_user(followed->uses[i].use.users, followed, !followed->uses[i].use.is_borrowed);
     if (event->command && event->command->sharing == SHARES_ANY)
-        add_user(&event->object.context->indirect_users, followed);
+        add_user(&event->object.context->indirect_users, followed, false);
     if (followed->has_lost_touches)
         give_up();
     followed->has_lost_touches = has_given_up;
@@ -252,7 +253,7 @@ void follow_finish(const struct queue *queue)
 
 void follow_await_users(const struct users *users)
 {
-    if (users->last)
+    if (users->known)
         host_learns(users->known);
 }
 
@@ -276,7 +277,7 @@ void follow_forget_queue(struct queue *queue)
 
 void follow_forget_users(struct users *users)
 {
-    if (!users->last)
+    if (!users->known)
         return;
     pthread_mutex_lock(&schedule_lock);
     know_only(&command_knowledge, &users->known, NULL);

@@ -168,14 +168,15 @@ static cl_int hold_wait_list(struct family *family, const struct enqueue_order *
 }
 
 /* Children start only after their parent. On a GPU those that need not wait would make room, so a
- * kernel that keeps trying gets it in the end. */
+ * kernel that keeps trying gets the queue's size again, now and then. */
 static bool is_refused(const struct launch_command *launch, const struct child *child, int flags)
 {
     enum { BEFORE_ROOM = 1 << 16, BEFORE_NOTICE = 1 << 24 };
-    if (child->queue->used <= child->queue->size)
+    uint64_t sizes =
+        flags == WAITS_FOR_KERNEL ? 1 : 1 + family_add_refusals(child->family, 0) / BEFORE_ROOM;
+    if (child->queue->used <= sizes * child->queue->size)
         return false;
-    uint64_t refusals = family_count_refusal(child->family);
-    if (refusals == BEFORE_NOTICE && flags == WAITS_FOR_KERNEL)
+    if (family_add_refusals(child->family, 1) == BEFORE_NOTICE && flags == WAITS_FOR_KERNEL)
         report_send(&(struct report){
             .kind = "long wait",
             .kernel = launch->kernel->signature->name,
@@ -183,7 +184,7 @@ static bool is_refused(const struct launch_command *launch, const struct child *
             .summary = "it keeps trying a queue on the device that is full; with "
                        "CLK_ENQUEUE_FLAGS_WAIT_KERNEL, its children make no room before it ends",
             .occasion = launch->request.occasion});
-    return flags == WAITS_FOR_KERNEL || refusals < BEFORE_ROOM;
+    return true;
 }
 
 /* Gives the number of the child's event, if that is wanted. Unless it fails, the child is gone. */

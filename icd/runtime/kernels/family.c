@@ -122,9 +122,9 @@ const struct launch_command *family_owner(const struct family *family)
     return family->owner;
 }
 
-uint64_t family_count_refusal(struct family *family)
+uint64_t family_add_refusals(struct family *family, unsigned more)
 {
-    return ++family->refusals;
+    return family->refusals += more;
 }
 
 void family_free(struct family *family)

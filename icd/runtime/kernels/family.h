@@ -20,8 +20,8 @@ bool family_count_reference(struct family *family, uint64_t number, int change);
 bool family_set_status(struct family *family, uint64_t number, struct event *setter, cl_int status);
 bool family_capture_times(struct family *family, uint64_t number, uint64_t *times);
 
-/* A queue has no room for a child. Gives how often that has been so. */
-uint64_t family_count_refusal(struct family *family);
+/* Counts the times that a queue has had no room for a child, and gives the sum. */
+uint64_t family_add_refusals(struct family *family, unsigned more);
 
 /* The command of that event is about to end. */
 void family_note_end(struct family *family, uint64_t number);

@@ -37,6 +37,7 @@ static bool get_use(const struct command *command, size_t index, struct use *use
         .rows = {memory->data, memory->size, 1, .slices = 1},
         .reads = true,
         .writes = !(memory->flags & CL_MEM_READ_ONLY),
+        .is_borrowed = memory->lender,
         .users = users_of(memory),
     };
     return true;

@@ -87,43 +87,45 @@ static bool is_of_host(const struct launch_command *launch, uintptr_t address)
            !mincore((void *)(address - address % getpagesize()), 1, &(unsigned char){0});
 }
 
-static bool values_point_at_host(const struct launch_command *launch)
+static bool structs_point_at_host(const struct launch_command *launch)
 {
+    enum { LAST_WORD = 63 };
     const struct ir_signature *signature = launch->kernel->signature;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const struct ir_parameter *parameter = &signature->parameters.items[i];
-        const uint64_t *words = &launch->request.arguments[i];
-        if (parameter->kind == IR_PARAMETER_BYTES)
-            words = (const uint64_t *)*words;
-        else if (parameter->kind != IR_PARAMETER_SCALAR || !launch->request.is_of_runtime)
-            continue;
-        for (uint32_t k = 0; k < parameter->size / sizeof(*words); k++)
-            if (is_of_host(launch, words[k]))
+        const uint64_t *words = (const uint64_t *)launch->request.arguments[i];
+        for (uint32_t k = 0; parameter->pointers && k < parameter->size / sizeof(*words); k++)
+            if (parameter->pointers >> (k < LAST_WORD ? k : LAST_WORD) & 1 &&
+                is_of_host(launch, words[k]))
                 return true;
     }
     return false;
 }
 
-/* Whether it, or a child, may take pointers from shared memory. The structs that are its arguments
- * lie in constant memory. */
-static bool finds_pointers(const struct ir_module *module)
+enum pointer_sources { ONLY_PARAMETERS, ALSO_STRUCTS, ANYWHERE };
+
+/* Of it and its children. The structs that are its arguments lie in constant memory. */
+static enum pointer_sources pointer_sources_of(const struct ir_module *module)
 {
     bool takes_words = false, makes_pointers = false;
     for (uint32_t id = 0; id < module->op_count; id++) {
         const struct ir_op *op = module->ops[id];
-        bool reads =
-            (op->code == IR_LOAD || op->code == IR_ATOMIC) && op->space != IR_CONSTANT_SPACE;
-        takes_words |= reads && op->space != IR_PRIVATE &&
+        bool reads = op->code == IR_LOAD || op->code == IR_ATOMIC;
+        bool converts = op->code == IR_BITCAST && op->type == IR_PTR;
+        if (op->code == IR_ASK || (converts && op->operands[0]->code == IR_PARAMETER))
+            return ANYWHERE;
+        takes_words |= reads && op->space != IR_PRIVATE && op->space != IR_CONSTANT_SPACE &&
                        (op->type == IR_PTR || op->type == IR_I64 || op->flags & IR_COPY);
-        makes_pointers |= op->type == IR_PTR && (reads || op->code == IR_BITCAST);
+        makes_pointers |= converts || (reads && op->type == IR_PTR);
     }
-    return (takes_words && makes_pointers) || ir_has_op(module, IR_ASK);
+    return !makes_pointers ? ONLY_PARAMETERS : takes_words ? ANYWHERE : ALSO_STRUCTS;
 }
 
 bool may_reach_host(const struct launch_command *launch)
 {
-    return launch->shares_with_host || values_point_at_host(launch) ||
-           (launch->request.is_of_runtime && finds_pointers(launch->request.code->module));
+    return launch->shares_with_host || structs_point_at_host(launch) ||
+           (launch->request.is_of_runtime &&
+            pointer_sources_of(launch->request.code->module) == ANYWHERE);
 }
 
 static bool hash_span(const struct span *span, const void *data)
@@ -148,6 +150,8 @@ uint64_t hash_unnamed(const struct launch_request *request)
         if (variables->list->items[i].space == IR_GLOBAL)
             hash =
                 XXH3_64bits_withSeed(variables->addresses[i], variables->list->items[i].size, hash);
+    if (pointer_sources_of(request->code->module) == ONLY_PARAMETERS)
+        return hash;
     lock_tables();
     spans_overlapping(launch->context->allocations, span_at(NULL, SIZE_MAX), hash_span, &hash);
     unlock_tables();

@@ -109,10 +109,14 @@ static struct storage remove_spare(size_t index)
     return spare;
 }
 
+/* A use after a free shows only while the address is no other object's, so for the checkers only
+ * the spare that would be the next to go is taken. */
 static bool take_spare(struct storage *storage)
 {
+    bool waits = platform_options()->check & CHECK_BOUNDS;
     lock_tables();
-    for (size_t index = spare_count; index-- && !storage->block;) {
+    for (size_t index = waits ? spare_count == SPARE_LIMIT : spare_count;
+         index-- && !storage->block;) {
         if (open_size(spares[index].size) != open_size(storage->size))
             continue;
         struct storage spare = remove_spare(index);
@@ -155,8 +159,7 @@ void storage_borrow(struct storage *storage, struct context *context, void *data
 bool storage_allocate(struct storage *storage, struct context *context, size_t size)
 {
     storage_borrow(storage, context, NULL, size);
-    /* A use after a free shows only while the address is no other object's. */
-    if (!(platform_options()->check & CHECK_BOUNDS) && take_spare(storage))
+    if (take_spare(storage))
         return true;
     if (mapping_count < MAPPING_LIMIT ? map_block(storage) : allocate_on_heap(storage))
         return true;

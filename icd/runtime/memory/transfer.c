@@ -159,6 +159,7 @@ static bool get_use(const struct command *command, size_t index, struct use *use
         .is_lent = place.is_lent,
         .is_mapped = command->run == run_map,
         .is_unmapped = transfer->ends_maps,
+        .is_borrowed = place.memory && place.memory->lender,
         .users = users_of(place.memory),
     };
     return index < 2 && place.start;
