@@ -64,3 +64,14 @@ static inline size_t spirv_next(struct bytes module, size_t instruction)
 {
     return instruction + (spirv_word(module, instruction) >> 16);
 }
+
+/* Gives `text`, with as much as fits of the string that starts at a word of an instruction. */
+static inline char *spirv_text(struct bytes module, size_t instruction, size_t word, char *text,
+                               size_t room)
+{
+    size_t first = instruction + word, length = 0;
+    for (; length < room - 1 && first + length / 4 < spirv_next(module, instruction); length++)
+        text[length] = (char)(spirv_word(module, first + length / 4) >> length % 4 * 8);
+    text[length] = '\0';
+    return text;
+}

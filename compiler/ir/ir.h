@@ -208,13 +208,20 @@ struct ir_parameter {
     enum ir_parameter_kind kind;
     enum ir_space space;
     uint32_t size;     /* of a scalar or of the bytes */
-    uint64_t pointers; /* a bit for each word of the bytes that is one; the last for all the rest */
+    uint64_t pointers; /* ir_word_bit of each word of the bytes that is one */
     const char *name;
     const char *type_name;      /* "float4*" */
     const char *base_type_name; /* the same without typedefs */
     const char *qualifiers;     /* "const restrict volatile", or fewer */
     const char *access;         /* "none", "read_only", "write_only" or "read_write" */
 };
+
+/* The last bit stands for all the rest. */
+enum { IR_LAST_WORD = 63 };
+static inline uint64_t ir_word_bit(uint64_t word)
+{
+    return UINT64_C(1) << (word < IR_LAST_WORD ? word : IR_LAST_WORD);
+}
 
 /* Who launches a kernel. */
 enum ir_role {

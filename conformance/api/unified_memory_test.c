@@ -70,19 +70,25 @@ static void *open_later(void *gate)
     return NULL;
 }
 
+/* The user stands behind the gate. Releases both events. */
+static void assert_free_waits(void *allocation, cl_event gate, cl_event user)
+{
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
+    assert_success(CALL(clMemBlockingFreeINTEL)(context, allocation));
+    assert_int_equal(status_of(user), CL_COMPLETE);
+    pthread_join(thread, NULL);
+    assert_success(clReleaseEvent(gate));
+    assert_success(clReleaseEvent(user));
+}
+
 TEST(a_blocking_free_waits_for_the_users_alone)
 {
     int *used = on_device(1), *unused = on_device(1);
     cl_event gate = clCreateUserEvent(context, NULL), fill;
     assert_success(CALL(clEnqueueMemFillINTEL)(queue, used, "abcd", 4, 4, 1, &gate, &fill));
     assert_success(CALL(clMemBlockingFreeINTEL)(context, unused));
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
-    assert_success(CALL(clMemBlockingFreeINTEL)(context, used));
-    assert_int_equal(status_of(fill), CL_COMPLETE);
-    pthread_join(thread, NULL);
-    assert_success(clReleaseEvent(gate));
-    assert_success(clReleaseEvent(fill));
+    assert_free_waits(used, gate, fill);
 }
 
 TEST(a_list_of_pointers_leaves_the_other_lists_alone)
@@ -96,13 +102,7 @@ TEST(a_list_of_pointers_leaves_the_other_lists_alone)
     cl_kernel clone = clCloneKernel(kernel, NULL);
     cl_event gate = clCreateUserEvent(context, NULL), launch;
     assert_success(clEnqueueTask(queue, clone, 1, &gate, &launch));
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
-    assert_success(CALL(clMemBlockingFreeINTEL)(context, used));
-    assert_int_equal(status_of(launch), CL_COMPLETE);
-    pthread_join(thread, NULL);
-    assert_success(clReleaseEvent(gate));
-    assert_success(clReleaseEvent(launch));
+    assert_free_waits(used, gate, launch);
     assert_success(clReleaseKernel(clone));
     assert_success(clReleaseKernel(kernel));
 }
@@ -117,13 +117,7 @@ TEST(a_blocking_free_waits_for_the_commands_of_buffers)
         assert_success(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 16, lends ? own : words, 1,
                                            &gate, &read));
         assert_success(clReleaseMemObject(buffer));
-        pthread_t thread;
-        assert_int_equal(pthread_create(&thread, NULL, open_later, gate), 0);
-        assert_success(CALL(clMemBlockingFreeINTEL)(context, words));
-        assert_int_equal(status_of(read), CL_COMPLETE);
-        pthread_join(thread, NULL);
-        assert_success(clReleaseEvent(gate));
-        assert_success(clReleaseEvent(read));
+        assert_free_waits(words, gate, read);
     }
 }
 

@@ -115,9 +115,11 @@ static bool is_watchable(const struct submission *submission, const void *pointe
     return commands_are_followed() && !svm_find(submission->context, pointer, &shared);
 }
 
-bool is_lent_by_host(const struct submission *submission, const void *pointer)
+struct place hold_place(const struct submission *submission, struct place place)
 {
-    return !submission->blocking && is_watchable(submission, pointer);
+    place.memory = svm_hold_allocation(submission->context, place.start);
+    place.is_lent = !submission->blocking && !place.memory && commands_are_followed();
+    return place;
 }
 
 void check_host_range(const void *start, size_t size)
@@ -136,9 +138,8 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
     cl_int error = check_host_access(device.memory, access);
     if (error)
         return error;
-    host.is_lent = is_lent_by_host(submission, host.start);
     check_host_range(host.start, span_of_box(host, extent).end - (uintptr_t)host.start);
-    host.memory = svm_hold_allocation(submission->context, host.start);
+    host = hold_place(submission, host);
     error = submit_new(submission, type,
                        access == CL_MAP_READ ? copy_command(host, device, extent)
                                              : copy_command(device, host, extent));

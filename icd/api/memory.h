@@ -44,9 +44,8 @@ cl_int submit_host_copy(const struct submission *submission, cl_command_type typ
                         cl_map_flags access, struct place device, struct place host,
                         struct extent extent);
 
-/* Whether it is host memory that a copy will use after the call has returned, and --check watches.
- */
-bool is_lent_by_host(const struct submission *submission, const void *pointer);
+/* For a place that the host gave by its address. The caller drops its memory. */
+struct place hold_place(const struct submission *submission, struct place place);
 
 /* Under --check, reports a range that begins in memory of ours and does not lie in one object. */
 void check_host_range(const void *start, size_t size);

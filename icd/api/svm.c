@@ -83,19 +83,13 @@ cl_int check_shared_range(struct context *context, const void *start, size_t siz
     if (!pointer)
         return refuse(CL_INVALID_VALUE, "a pointer is NULL");
     struct memory_object shared;
-    if (svm_find(context, pointer, &shared) && size > shared.size - (pointer - (char *)shared.base))
+    if (!svm_find(context, pointer, &shared))
+        check_host_range(pointer, size);
+    else if (size > shared.size - (pointer - (char *)shared.base))
         return refuse(CL_INVALID_VALUE,
                       "%zu bytes at offset %td pass the end of an allocation of %lu", size,
                       pointer - (char *)shared.base, shared.size);
-    check_host_range(pointer, size);
     return CL_SUCCESS;
-}
-
-/* The caller drops its memory. */
-static struct place hold_place(const struct submission *submission, const void *pointer)
-{
-    return (struct place){svm_hold_allocation(submission->context, pointer), (char *)pointer,
-                          .is_lent = is_lent_by_host(submission, pointer)};
 }
 
 cl_int submit_shared_copy(const struct submission *submission, cl_command_type type, void *target,
@@ -104,7 +98,8 @@ cl_int submit_shared_copy(const struct submission *submission, cl_command_type t
     cl_int error = check_shared_range(submission->context, target, size);
     if (error || (error = check_shared_range(submission->context, source, size)))
         return error;
-    struct place to = hold_place(submission, target), from = hold_place(submission, source);
+    struct place to = hold_place(submission, (struct place){.start = target});
+    struct place from = hold_place(submission, (struct place){.start = (char *)source});
     error = submit_copy(submission, type, to, from, one_row(size));
     object_drop((struct object *)to.memory);
     object_drop((struct object *)from.memory);

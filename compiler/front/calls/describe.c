@@ -35,16 +35,16 @@ static enum ir_parameter_kind kind_of_pointer(const struct ir_parameter *paramet
 
 static uint64_t pointers_in(struct front *front, LLVMTypeRef type, uint64_t offset)
 {
-    enum { LAST_WORD = 63 };
-    uint64_t word = offset / sizeof(void *), words = 0;
+    uint64_t words = 0;
     if (is_kind(type, LLVMPointerTypeKind))
-        return UINT64_C(1) << (word < LAST_WORD ? word : LAST_WORD);
+        return ir_word_bit(offset / sizeof(void *));
     for (unsigned i = 0; is_kind(type, LLVMStructTypeKind) && i < LLVMCountStructElementTypes(type);
          i++)
         words |= pointers_in(front, element_type(type, i),
                              offset + LLVMOffsetOfElement(front->layout, type, i));
     for (uint64_t i = 0;
-         is_kind(type, LLVMArrayTypeKind) && i < LLVMGetArrayLength2(type) && i <= LAST_WORD; i++)
+         is_kind(type, LLVMArrayTypeKind) && i < LLVMGetArrayLength2(type) && i <= IR_LAST_WORD;
+         i++)
         words |= pointers_in(front, element_type(type, 0),
                              offset + i * LLVMABISizeOfType(front->layout, element_type(type, 0)));
     return words;
@@ -93,17 +93,13 @@ static const char *parameter_text(struct front *front, LLVMValueRef kernel, unsi
 /* An optimised module has dropped the names of values, but its debug information has not. */
 static const char *debug_name(struct front *front, LLVMValueRef kernel, unsigned index)
 {
-    enum { NAME_OPERAND = 1 };
     for (LLVMValueRef at = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)); at;
          at = LLVMGetNextInstruction(at))
         for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(at); record;
              record = LLVMGetNextDbgRecord(record)) {
-            if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel ||
-                LLVMDbgVariableRecordGetValue(record, 0) != LLVMGetParam(kernel, index))
-                continue;
-            LLVMMetadataRef variable = LLVMDbgVariableRecordGetVariable(record);
-            return node_text(
-                front, node_operand(LLVMMetadataAsValue(front->context, variable), NAME_OPERAND));
+            if (LLVMDbgRecordGetKind(record) != LLVMDbgRecordLabel &&
+                LLVMDbgVariableRecordGetValue(record, 0) == LLVMGetParam(kernel, index))
+                return recorded_name(front, record);
         }
     return "";
 }

@@ -83,6 +83,14 @@ const char *node_text(struct front *front, LLVMValueRef node)
     return text ? arena_format(front->job->arena, "%.*s", (int)length, text) : "";
 }
 
+const char *recorded_name(struct front *front, LLVMDbgRecordRef record)
+{
+    enum { NAME_OPERAND = 1 };
+    LLVMMetadataRef variable = LLVMDbgVariableRecordGetVariable(record);
+    return node_text(front,
+                     node_operand(LLVMMetadataAsValue(front->context, variable), NAME_OPERAND));
+}
+
 LLVMValueRef declare_function(struct front *front, const char *name, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMGetNamedFunction(front->module, name);

@@ -93,6 +93,8 @@ LLVMValueRef function_metadata(struct front *front, LLVMValueRef function, const
 LLVMValueRef node_operand(LLVMValueRef node, unsigned index);
 /* A copy in the job's arena; "" for NULL. */
 const char *node_text(struct front *front, LLVMValueRef node);
+/* The same for the name of a debug record's variable. */
+const char *recorded_name(struct front *front, LLVMDbgRecordRef record);
 
 LLVMValueRef declare_function(struct front *front, const char *name, LLVMTypeRef type);
 LLVMValueRef build_call(struct front *front, LLVMValueRef function, LLVMValueRef *arguments,

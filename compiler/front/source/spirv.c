@@ -100,12 +100,10 @@ static void prefer_built_in(struct front *front, LLVMValueRef function)
     LLVMDeleteFunction(function);
 }
 
-/* The string that starts at a word of an instruction, in the host's byte order. */
 static const char *text_at(struct front *front, struct bytes module, size_t at, size_t word)
 {
-    size_t end = spirv_next(module, at), words = end > at + word ? end - at - word : 0;
-    return arena_format(front->scratch, "%.*s", (int)(words * sizeof(uint32_t)),
-                        (const char *)((const uint32_t *)module.data + end - words));
+    size_t room = (spirv_next(module, at) - at) * sizeof(uint32_t) + 1;
+    return spirv_text(module, at, word, arena_array(front->scratch, room, 1), room);
 }
 
 /* The translator drops the names by which the host asks for variables. */
@@ -138,7 +136,6 @@ static void keep_host_names(struct front *front, struct bytes module)
 /* A module may have the names of its private variables only in its debug information. */
 static void name_variables(struct front *front, LLVMValueRef function)
 {
-    enum { NAME_OPERAND = 1 };
     EACH_INSTRUCTION (instruction, function)
         for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record;
              record = LLVMGetNextDbgRecord(record)) {
@@ -146,11 +143,8 @@ static void name_variables(struct front *front, LLVMValueRef function)
                                      ? LLVMDbgVariableRecordGetValue(record, 0)
                                      : NULL;
             LLVMValueRef variable = place ? LLVMIsAAllocaInst(base_of(place)) : NULL;
-            if (!variable || *name_of(variable))
-                continue;
-            LLVMValueRef declared =
-                LLVMMetadataAsValue(front->context, LLVMDbgVariableRecordGetVariable(record));
-            rename_value(variable, node_text(front, node_operand(declared, NAME_OPERAND)));
+            if (variable && !*name_of(variable))
+                rename_value(variable, recorded_name(front, record));
         }
 }
 

@@ -103,9 +103,8 @@ static void note_type(struct rewriter *rewriter, uint16_t opcode, uint32_t first
 
 static bool is_unread_set(struct bytes module, size_t at)
 {
-    char name[24] = "";
-    for (size_t i = 0; i < sizeof(name) - 1 && at + 2 + i / 4 < spirv_next(module, at); i++)
-        name[i] = (char)(spirv_word(module, at + 2 + i / 4) >> i % 4 * 8);
+    char name[24];
+    spirv_text(module, at, 2, name, sizeof(name));
     return !strncmp(name, "NonSemantic.", strlen("NonSemantic.")) && !strstr(name, ".Shader.") &&
            !strstr(name, ".AuxData");
 }

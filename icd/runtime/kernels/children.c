@@ -172,9 +172,11 @@ static cl_int hold_wait_list(struct family *family, const struct enqueue_order *
 static bool is_refused(const struct launch_command *launch, const struct child *child, int flags)
 {
     enum { BEFORE_ROOM = 1 << 16, BEFORE_NOTICE = 1 << 24 };
-    uint64_t sizes =
-        flags == WAITS_FOR_KERNEL ? 1 : 1 + family_add_refusals(child->family, 0) / BEFORE_ROOM;
-    if (child->queue->used <= sizes * child->queue->size)
+    uint64_t used = child->queue->used, size = child->queue->size;
+    if (used <= size)
+        return false;
+    if (flags != WAITS_FOR_KERNEL &&
+        used - size <= family_add_refusals(child->family, 0) / BEFORE_ROOM * size)
         return false;
     if (family_add_refusals(child->family, 1) == BEFORE_NOTICE && flags == WAITS_FOR_KERNEL)
         report_send(&(struct report){

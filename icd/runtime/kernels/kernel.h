@@ -13,7 +13,7 @@ struct argument {
 };
 
 /* The application sets each list of pointers apart from the others. */
-enum pointer_list { SVM_POINTERS, UNIFIED_POINTERS, BUFFER_POINTERS, POINTER_LIST_COUNT };
+enum pointer_list { SVM_POINTERS, UNIFIED_POINTERS, BUFFER_POINTERS };
 
 struct kernel {
     struct object object;

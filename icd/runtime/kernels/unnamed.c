@@ -89,14 +89,12 @@ static bool is_of_host(const struct launch_command *launch, uintptr_t address)
 
 static bool structs_point_at_host(const struct launch_command *launch)
 {
-    enum { LAST_WORD = 63 };
     const struct ir_signature *signature = launch->kernel->signature;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const struct ir_parameter *parameter = &signature->parameters.items[i];
         const uint64_t *words = (const uint64_t *)launch->request.arguments[i];
         for (uint32_t k = 0; parameter->pointers && k < parameter->size / sizeof(*words); k++)
-            if (parameter->pointers >> (k < LAST_WORD ? k : LAST_WORD) & 1 &&
-                is_of_host(launch, words[k]))
+            if (parameter->pointers & ir_word_bit(k) && is_of_host(launch, words[k]))
                 return true;
     }
     return false;
